@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(ranklane VERSION 0.1.0 DESCRIPTION "Timeline viewer for distributed GPU training"
+        LANGUAGES CXX)
+
+option(RANKLANE_GUI "Build the program and its widgets (needs Qt 6)" ON)
+option(RANKLANE_TESTS "Build the tests (needs Catch2)" ON)
+option(RANKLANE_WERROR "Treat compiler warnings as errors" OFF)
+set(RANKLANE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# -O3 compiles far slower, and loads no faster.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+
+# Designated initialisers leave members to their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ 12 reports both inside std::string and std::optional, wrongly (GCC bugs 105329 and 80635).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(RANKLANE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RANKLANE_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${RANKLANE_SANITIZE} -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${RANKLANE_SANITIZE})
+endif()
+
+add_subdirectory(core)
+if(RANKLANE_GUI)
+  find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets Svg)
+  add_subdirectory(widgets)
+  add_subdirectory(app)
+endif()
+if(RANKLANE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(LibArchive REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ISAL IMPORTED_TARGET libisal)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(ranklane_core STATIC ${sources})
+target_include_directories(ranklane_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ranklane_core
+  PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::ZSTD SQLite::SQLite3 LibArchive::LibArchive)
+if(ISAL_FOUND)
+  target_link_libraries(ranklane_core PRIVATE PkgConfig::ISAL)
+  set_source_files_properties(io/gzip_source.cpp PROPERTIES COMPILE_DEFINITIONS RANKLANE_HAS_ISAL)
+endif()
+target_precompile_headers(ranklane_core PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
+  <mutex> <optional> <span> <string> <thread> <unordered_map> <vector> <fmt/format.h>)

@@ -1,0 +1,61 @@
+#include "core/io/folder_walk.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace fs = std::filesystem;
+namespace {
+
+class Walk {
+public:
+    void visit(const fs::path& path, std::size_t root, bool named) {
+        const auto refuse = [&](std::string problem) {
+            found.push_back({path, 0, root, named, std::move(problem)});
+        };
+        std::error_code error;
+        const fs::file_status status = fs::status(path, error);
+        if (error) return refuse("it cannot be opened: " + error.message());
+        const fs::path real = fs::canonical(path, error);
+        if (!seen_.insert(error ? path : real).second) return;
+
+        if (fs::is_regular_file(status)) {
+            const std::uint64_t size = fs::file_size(path, error);
+            found.push_back({path, error ? 0 : size, root, named, {}});
+        } else if (!fs::is_directory(status)) {
+            // A named pipe is meant to be read; one that lies in a folder would block for ever.
+            refuse(named && fs::is_fifo(status) ? "" : "it is not a regular file");
+        } else if (!named && path.filename().string().starts_with('.')) {
+            refuse("it is a hidden folder");
+        } else {
+            std::vector<std::string> children;
+            for (fs::directory_iterator each(path, error), end; !error && each != end;
+                 each.increment(error)) {
+                children.push_back(each->path().string());
+            }
+            if (error)
+                refuse("the folder cannot be listed: " + error.message());
+            else if (named && children.empty())
+                refuse("the folder is empty");
+            std::ranges::sort(children, naturalLess);
+            for (const std::string& child : children) visit(child, root, false);
+        }
+    }
+
+    std::vector<FoundFile> found;
+
+private:
+    std::set<fs::path> seen_;
+};
+
+}  // namespace
+
+std::vector<FoundFile> findFiles(const std::vector<fs::path>& paths) {
+    Walk walk;
+    for (std::size_t root = 0; root < paths.size(); ++root) walk.visit(paths[root], root, true);
+    return std::move(walk.found);
+}
+
+}  // namespace ranklane

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace ranklane {
+
+/// Writes beside the target and renames on `commit`, so a failed or abandoned write leaves an
+/// existing file whole. Every failure is a WriteError.
+class OutputFile {
+public:
+    enum class Compression : std::uint8_t { None, Gzip, Zstd };
+    /// By the name's ending: `.gz`, `.zst` or neither.
+    static Compression compressionFor(const std::filesystem::path& path);
+
+    explicit OutputFile(std::filesystem::path path, Compression compression = Compression::None);
+    ~OutputFile();
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    class Encoder;
+    void put(std::string_view bytes);
+    [[noreturn]] void fail(std::error_code cause) const;
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;     ///< `path_` with links followed.
+    std::filesystem::path temporary_;  ///< Empty for a device or a pipe, which is written in place.
+    std::FILE* file_ = nullptr;
+    std::unique_ptr<Encoder> encoder_;
+};
+
+void writeWholeFile(const std::filesystem::path& path, std::string_view bytes);
+/// Makes a folder and its parents; throws WriteError.
+void makeFolder(const std::filesystem::path& path);
+
+}  // namespace ranklane

@@ -1,0 +1,102 @@
+#include "core/io/sources.h"
+
+#include <array>
+#include <cstdio>
+
+#include "core/model/errors.h"
+
+namespace ranklane {
+namespace {
+
+using namespace std::string_view_literals;
+
+class FileSource final : public ByteSource {
+public:
+    FileSource(const std::filesystem::path& path, OnBytesRead onRead)
+        : file_(std::fopen(path.c_str(), "rb")), onRead_(std::move(onRead)) {
+        if (!file_)
+            throw ReadError("it cannot be opened: " + std::generic_category().message(errno));
+    }
+
+    std::size_t read(std::span<char> into) override {
+        const std::size_t got = std::fread(into.data(), 1, into.size(), file_.get());
+        if (std::ferror(file_.get()) != 0) {
+            throw ReadError("it cannot be read: " + std::generic_category().message(errno));
+        }
+        if (onRead_) onRead_(got);
+        return got;
+    }
+
+private:
+    struct Close {
+        void operator()(std::FILE* file) const { std::fclose(file); }
+    };
+    std::unique_ptr<std::FILE, Close> file_;
+    OnBytesRead onRead_;
+};
+
+class MemorySource final : public ByteSource {
+public:
+    explicit MemorySource(std::string bytes) : bytes_(std::move(bytes)) {}
+
+    std::size_t read(std::span<char> into) override {
+        const std::size_t got = bytes_.copy(into.data(), into.size(), used_);
+        used_ += got;
+        return got;
+    }
+
+private:
+    std::string bytes_;
+    std::size_t used_ = 0;
+};
+
+bool isZstd(std::string_view head) {
+    // pzstd begins with a skippable frame.
+    const bool skippable =
+        head.size() >= 4 && (head[0] & 0xF0) == 0x50 && head.substr(1, 3) == "\x2A\x4D\x18";
+    return skippable || head.starts_with("\x28\xB5\x2F\xFD");
+}
+
+/// Text with no byte-order mark gives itself away by a NUL beside each of its first characters.
+bool hasNulsAt(std::string_view head, std::size_t parity) {
+    for (std::size_t i = 0; i < head.size(); ++i) {
+        if ((head[i] == '\0') != (i % 2 == parity)) return false;
+    }
+    return head.size() >= 16;
+}
+
+}  // namespace
+
+std::unique_ptr<ByteSource> openFile(const std::filesystem::path& path, OnBytesRead onRead) {
+    return std::make_unique<FileSource>(path, std::move(onRead));
+}
+
+std::unique_ptr<ByteSource> openMemory(std::string bytes) {
+    return std::make_unique<MemorySource>(std::move(bytes));
+}
+
+DecodedStream decode(std::unique_ptr<ByteSource> source) {
+    constexpr int kMostLayers = 4;
+    auto stream = std::make_unique<ByteStream>(std::move(source));
+    for (int layer = 0; layer <= kMostLayers; ++layer) {
+        const std::string_view head = stream->peek(16);
+        std::unique_ptr<ByteSource> inner;
+        if (head.starts_with("\x1F\x8B")) {
+            inner = openGzip(std::move(stream));
+        } else if (isZstd(head)) {
+            inner = openZstd(std::move(stream));
+        } else if (head.starts_with("\xFF\xFE") || hasNulsAt(head, 1)) {
+            inner = openUtf16(std::move(stream), false);
+        } else if (head.starts_with("\xFE\xFF") || hasNulsAt(head, 0)) {
+            inner = openUtf16(std::move(stream), true);
+        } else {
+            std::array<char, 3> byteOrderMark{};
+            if (head.starts_with("\xEF\xBB\xBF"sv)) stream->read(byteOrderMark);
+            return {std::move(stream), layer == 0};
+        }
+        stream = std::make_unique<ByteStream>(std::move(inner));
+    }
+    throw ReadError("it is compressed more than four times over");
+}
+
+}  // namespace ranklane

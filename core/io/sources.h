@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "core/model/byte_stream.h"
+
+namespace ranklane {
+
+/// Told how many bytes were just read from disk. May throw, to cancel.
+using OnBytesRead = std::function<void(std::size_t)>;
+
+/// Opens for reading only. Throws ReadError.
+std::unique_ptr<ByteSource> openFile(const std::filesystem::path& path, OnBytesRead onRead = {});
+std::unique_ptr<ByteSource> openMemory(std::string bytes);
+
+/// These read any number of members or frames. Where the data breaks off or is damaged they end
+/// early and say so in `report`, so that what came before is kept.
+std::unique_ptr<ByteSource> openGzip(std::unique_ptr<ByteSource> packed);
+std::unique_ptr<ByteSource> openZstd(std::unique_ptr<ByteSource> packed);
+/// Gives UTF-8.
+std::unique_ptr<ByteSource> openUtf16(std::unique_ptr<ByteSource> text, bool bigEndian);
+
+struct DecodedStream {
+    std::unique_ptr<ByteStream> bytes;
+    bool unchanged = true;  ///< Whether these are the source's own bytes.
+};
+
+/// Undoes compression and text encodings, which are recognised by content alone.
+DecodedStream decode(std::unique_ptr<ByteSource> source);
+
+}  // namespace ranklane

@@ -1,0 +1,101 @@
+#include "core/model/args_store.h"
+
+#include <zstd.h>
+
+#include <memory>
+
+#include "core/model/errors.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+constexpr std::size_t kLargestBlock = std::size_t{1} << 30;
+
+}  // namespace
+
+std::uint32_t ArgsBuffer::add(std::string_view json) {
+    text_.append(json).push_back('\0');
+    offsets_.push_back(text_.size());
+    return count() - 1;
+}
+
+std::string_view ArgsBuffer::operator[](std::uint32_t index) const {
+    return std::string_view(text_).substr(offsets_[index],
+                                          offsets_[index + 1] - offsets_[index] - 1);
+}
+
+void ArgsBuffer::truncate(std::uint32_t count) {
+    offsets_.resize(count + 1);
+    text_.resize(offsets_.back());
+}
+
+ArgsBlock ArgsBuffer::pack() const {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(
+        ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local std::string scratch;
+    if (count() == 0) return {};
+    if (!context) throw std::bad_alloc();
+    scratch.resize(std::max(scratch.size(), ZSTD_compressBound(text_.size())));
+    const std::size_t size = ZSTD_compressCCtx(context.get(), scratch.data(), scratch.size(),
+                                               text_.data(), text_.size(), 1);
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+    return {.count = count(), .packed = scratch.substr(0, size)};
+}
+
+void ArgsBuffer::unpack(const ArgsBlock& block) {
+    truncate(0);
+    const auto size = ZSTD_getFrameContentSize(block.packed.data(), block.packed.size());
+    if (size > kLargestBlock) throw ReadError("stored args are damaged");
+    text_.resize(size);
+    if (ZSTD_decompress(text_.data(), size, block.packed.data(), block.packed.size()) != size) {
+        throw ReadError("stored args are damaged");
+    }
+    for (std::size_t at = 0; (at = text_.find('\0', at)) != std::string::npos;) {
+        offsets_.push_back(++at);
+    }
+    if (count() != block.count) throw ReadError("stored args are damaged");
+}
+
+ArgsId ArgsStore::add(std::string_view json) {
+    if (pending_.bytes() >= kBlockBytes) flush();
+    return packedCount_ + pending_.add(json);
+}
+
+ArgsId ArgsStore::add(ArgsBlock block) {
+    flush();
+    const ArgsId first = packedCount_;
+    if (block.count >= kNone - first) throw ReadError("the file holds over 4 billion events");
+    if (block.count > 0) {
+        block.first = first;
+        packedCount_ += block.count;
+        blocks_.push_back(std::move(block));
+    }
+    return first;
+}
+
+void ArgsStore::flush() {
+    if (pending_.count() == 0) return;
+    ArgsBlock block = std::exchange(pending_, {}).pack();
+    add(std::move(block));
+}
+
+std::size_t ArgsStore::memoryBytes() const {
+    std::size_t bytes = 0;
+    for (const ArgsBlock& block : blocks_) bytes += sizeof(block) + block.packed.size();
+    return bytes;
+}
+
+std::string_view ArgsReader::text(ArgsId id) {
+    if (id < first_ || id - first_ >= block_.count()) {
+        const auto& blocks = store_.blocks();
+        const auto block = std::ranges::partition_point(
+            blocks, [id](const ArgsBlock& each) { return each.first + each.count <= id; });
+        if (block == blocks.end()) return {};
+        block_.unpack(*block);
+        first_ = block->first;
+    }
+    return block_[id - first_];
+}
+
+}  // namespace ranklane

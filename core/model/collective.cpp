@@ -1,0 +1,92 @@
+#include "core/model/collective.h"
+
+#include <array>
+
+#include "core/text/strings.h"
+
+namespace ranklane {
+
+std::string_view nameOf(Op op) {
+    static constexpr std::array<std::string_view, 13> kNames = {
+        "all_reduce", "all_gather", "reduce_scatter", "all_to_all", "broadcast", "reduce", "gather",
+        "scatter",    "barrier",    "send",           "recv",       "send_recv", "other"};
+    return kNames.at(static_cast<std::size_t>(op));
+}
+
+Op opFromName(std::string_view name) {
+    // A word that contains another comes before it.
+    static constexpr std::array<std::pair<std::string_view, Op>, 13> kWords = {
+        {{"barrier", Op::Barrier},
+         {"allreduce", Op::AllReduce},
+         {"allgather", Op::AllGather},
+         {"reducescatter", Op::ReduceScatter},
+         {"alltoall", Op::AllToAll},
+         {"broadcast", Op::Broadcast},
+         {"bcast", Op::Broadcast},
+         {"sendrecv", Op::SendRecv},
+         {"reduce", Op::Reduce},
+         {"gather", Op::Gather},
+         {"scatter", Op::Scatter},
+         {"send", Op::Send},
+         {"recv", Op::Recv}}};
+    std::string letters = lowercase(name.substr(0, name.find('(')));
+    std::erase(letters, '_');
+    for (const auto& [word, op] : kWords) {
+        if (contains(letters, word)) return op;
+    }
+    return Op::Other;
+}
+
+bool isCollectiveKernel(std::string_view name) {
+    name = withoutPrefix(name, "void ");
+    const bool ofLibrary =
+        name.starts_with("nccl") || name.starts_with("rccl") || name.starts_with("msccl");
+    return ofLibrary && contains(name, "Kernel");
+}
+
+std::optional<int> bytesPerElement(std::string_view dtype) {
+    const std::string lower = lowercase(withoutPrefix(dtype, "c10::"));
+    const std::string_view name = withoutPrefix(lower, "torch.");
+    if (name.starts_with("float8") ||
+        isOneOf(name, {"byte", "char", "bool", "int8", "uint8", "signed char", "unsigned char"})) {
+        return 1;
+    }
+    if (isOneOf(name, {"short", "short int", "half", "bfloat16", "float16", "int16", "uint16"}))
+        return 2;
+    if (isOneOf(name, {"int", "float", "float32", "int32", "uint32", "complexhalf"})) return 4;
+    if (isOneOf(name,
+                {"long", "long int", "double", "complexfloat", "float64", "int64", "uint64"})) {
+        return 8;
+    }
+    if (name == "complexdouble") return 16;
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> CallShape::bytes() const {
+    if (recordedBytes) return recordedBytes;
+    if (op == Op::Barrier) return 0;
+    std::optional<std::int64_t> elements = inputElements;
+    if (op == Op::AllGather || op == Op::Gather || op == Op::Recv) elements = outputElements;
+    const auto width = bytesPerElement(dtype);
+    if (!elements || !width || *elements < 0 || *elements > INT64_MAX / *width) return std::nullopt;
+    return *elements * *width;
+}
+
+std::string ProcessGroup::title() const {
+    if (description.empty() || description == "undefined")
+        return name.empty() ? "unnamed group" : "group " + name;
+    return name + " · " + description;
+}
+
+std::string_view nameOf(CallState state) {
+    static constexpr std::array<std::string_view, 4> kNames = {
+        "finished", "scheduled, never finished", "started, never finished", "timed out"};
+    return kNames.at(static_cast<std::size_t>(state));
+}
+
+bool StackFrame::isUserCode() const {
+    return !file.empty() && !file.starts_with('<') && !file.starts_with("torch/") &&
+           !containsAny(file, {"/site-packages/", "/dist-packages/", "/torch/", "/lib/python"});
+}
+
+}  // namespace ranklane

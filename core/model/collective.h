@@ -1,0 +1,133 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/slice.h"
+
+namespace ranklane {
+
+enum class Op : std::uint8_t {
+    AllReduce,
+    AllGather,
+    ReduceScatter,
+    AllToAll,
+    Broadcast,
+    Reduce,
+    Gather,
+    Scatter,
+    Barrier,
+    Send,
+    Recv,
+    SendRecv,
+    Other,
+};
+
+/// Such as "all_reduce".
+std::string_view nameOf(Op op);
+/// Reads any producer's spelling: `nccl:_all_gather_base`, `ncclDevKernel_AllGather_RING_LL`...
+Op opFromName(std::string_view name);
+/// Whether a GPU kernel of this name is NCCL's or RCCL's.
+bool isCollectiveKernel(std::string_view name);
+constexpr bool isPointToPoint(Op op) {
+    return op == Op::Send || op == Op::Recv;
+}
+/// For PyTorch, C++ and NumPy spellings.
+std::optional<int> bytesPerElement(std::string_view dtype);
+
+/// What kind of record a call is, which decides what its times mean.
+enum class Evidence : std::uint8_t {
+    Kernel,       ///< Start and end on the GPU.
+    HostCall,     ///< Start and end on a CPU thread.
+    Recorder,     ///< Start is when the host enqueued it. The state is recorded.
+    Negotiation,  ///< Start is when a coordinator heard that the rank was ready.
+};
+
+/// A process group as one file knows it.
+struct ProcessGroup {
+    std::string name;
+    std::string description;
+    std::optional<int> size;
+    std::vector<int> members;  ///< Global ranks in group order. Empty when unknown.
+    /// The highest sequence number that this rank is known to have finished.
+    std::optional<std::int64_t> lastCompleted;
+
+    /// Whether it is the group of all ranks.
+    bool isDefault() const {
+        return description == "default_pg" || (name == "0" && description.empty());
+    }
+    /// Such as "4 · mesh_tp".
+    std::string title() const;
+};
+
+/// What repeats from call to call.
+struct CallShape {
+    Op op = Op::Other;
+    Evidence evidence = Evidence::Kernel;
+    std::string name;
+    std::uint32_t group = kNone;  ///< Into Trace::processGroups.
+    bool groupIsGuessed = false;
+    std::string dtype;
+    std::string inputSizes;  ///< As recorded, for people to read.
+    std::string outputSizes;
+    std::optional<std::int64_t> inputElements;
+    std::optional<std::int64_t> outputElements;
+    std::optional<std::int64_t> recordedBytes;  ///< S, where it is recorded without a dtype.
+    std::optional<int> peer;                    ///< Global rank at the other end of a send or recv.
+    std::optional<std::int64_t> timeoutMs;
+    std::optional<Nanos> transfer;  ///< Where the producer timed the transfer itself.
+
+    /// The size S that bandwidth is reckoned from: the whole array of a gather or scatter, one
+    /// rank's send buffer of an all-to-all, else the tensor.
+    std::optional<std::int64_t> bytes() const;
+    auto operator<=>(const CallShape&) const = default;
+};
+
+enum class CallState : std::uint8_t { Finished, Scheduled, Started, TimedOut };
+std::string_view nameOf(CallState state);
+
+struct StackFrame {
+    std::string function;
+    std::string file;
+    int line = 0;
+
+    /// False for PyTorch, other installed packages and the interpreter.
+    bool isUserCode() const;
+    auto operator<=>(const StackFrame&) const = default;
+};
+/// Innermost frame first.
+using Stack = std::vector<StackFrame>;
+
+inline constexpr std::int64_t kNoSeq = -1;
+
+/// One rank's part in a collective. Its slice starts at `start` in `lane`.
+struct CollectiveCall {
+    Nanos start = 0;
+    Nanos end = 0;  ///< `start` where no duration was measured; kOpenEnd while unfinished.
+    std::int64_t seq = kNoSeq;
+    std::uint32_t shape = 0;
+    std::uint32_t stack = kNone;
+    LaneId lane = 0;
+    CallState state = CallState::Finished;
+    bool measured = true;
+
+    bool finished() const { return state == CallState::Finished; }
+    std::optional<Nanos> duration() const {
+        return measured && end != kOpenEnd ? std::optional(end - start) : std::nullopt;
+    }
+};
+
+/// A watchdog's report that a collective ran out of time.
+struct Timeout {
+    LaneId lane = 0;
+    Nanos time = 0;
+    std::optional<int> rank;  ///< Global. Unknown where only a group-local rank is printed.
+    std::string group;        ///< Empty when unknown.
+    std::int64_t seq = kNoSeq;
+    Op op = Op::Other;
+    std::optional<std::int64_t> timeoutMs;
+};
+
+}  // namespace ranklane

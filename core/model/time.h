@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+namespace ranklane {
+
+/// All times are whole nanoseconds: an epoch time does not fit a double.
+using Nanos = std::int64_t;
+
+inline constexpr Nanos kMicrosecond = 1'000;
+inline constexpr Nanos kMillisecond = 1'000'000;
+inline constexpr Nanos kSecond = 1'000'000'000;
+
+/// Readers refuse times beyond this (the year 2096), so sums and differences cannot overflow.
+inline constexpr Nanos kMaxTime = 4'000'000'000'000'000'000;
+/// The end of a slice that never finished.
+inline constexpr Nanos kOpenEnd = Nanos{1} << 62;
+
+/// Times before 1990 count from something other than the epoch.
+inline constexpr Nanos kEarliestWallClock = 631'152'000 * kSecond;
+
+constexpr bool isValidTime(Nanos time) {
+    return time >= -kMaxTime && time <= kMaxTime;
+}
+
+/// A closed range. The default is empty, and the identity of `include`.
+struct TimeRange {
+    Nanos start = kOpenEnd;
+    Nanos end = -kOpenEnd;
+
+    static constexpr TimeRange all() { return {-kOpenEnd, kOpenEnd}; }
+
+    bool empty() const { return end < start; }
+    Nanos length() const { return empty() ? 0 : end - start; }
+    bool contains(Nanos time) const { return start <= time && time <= end; }
+    bool touches(TimeRange other) const { return start <= other.end && other.start <= end; }
+    TimeRange shifted(Nanos by) const { return empty() ? *this : TimeRange{start + by, end + by}; }
+    TimeRange clippedTo(TimeRange bounds) const {
+        return {std::max(start, bounds.start), std::min(end, bounds.end)};
+    }
+    void include(Nanos time) { include({time, time}); }
+    void include(TimeRange other) {
+        start = std::min(start, other.start);
+        end = std::max(end, other.end);
+    }
+    bool operator==(const TimeRange&) const = default;
+};
+
+}  // namespace ranklane

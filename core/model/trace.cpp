@@ -1,0 +1,45 @@
+#include "core/model/trace.h"
+
+#include "core/text/strings.h"
+
+namespace ranklane {
+
+const Device* Trace::deviceOf(const Process& process) const {
+    for (const Device& device : devices) {
+        if (process.device == device.id && (!device.rank || device.rank == process.rank))
+            return &device;
+    }
+    return nullptr;
+}
+
+std::vector<const Device*> Trace::devicesOf(const LaneGroup& group) const {
+    std::vector<const Device*> found;
+    for (const ProcessId process : group.processes) {
+        const Device* device = deviceOf(processes[process]);
+        if (device != nullptr && std::ranges::count(found, device) == 0) found.push_back(device);
+    }
+    if (!found.empty()) return found;
+    for (const Device& device : devices) {
+        if (!device.rank || device.rank == group.rank) found.push_back(&device);
+    }
+    return found;
+}
+
+std::optional<std::uint32_t> Trace::callAt(LaneId lane, Nanos start) const {
+    auto call = std::ranges::lower_bound(calls, start, {}, &CollectiveCall::start);
+    for (; call != calls.end() && call->start == start; ++call) {
+        if (call->lane == lane) return static_cast<std::uint32_t>(call - calls.begin());
+    }
+    return std::nullopt;
+}
+
+std::string Trace::laneTitle(LaneId lane) const {
+    return lanes[lane].name.empty() ? processOf(lane).name
+                                    : processOf(lane).name + " · " + lanes[lane].name;
+}
+
+std::string Trace::fileName() const {
+    return validUtf8(baseName(indexedFrom.empty() ? path : indexedFrom));
+}
+
+}  // namespace ranklane

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/collective.h"
+#include "core/model/detail_slot.h"
+#include "core/model/device.h"
+#include "core/model/import_notes.h"
+
+namespace ranklane {
+
+using ProcessId = std::uint32_t;
+
+/// A thread, a stream or the like: a stack of rows.
+struct Lane {
+    ProcessId process = 0;
+    std::string id;  ///< As in the file.
+    std::string name;
+    std::int64_t sortKey = 0;
+    /// Made by the reader from other lanes, so its slices are neither counted nor summed.
+    bool derived = false;
+    std::uint32_t rowCount = 0;
+    KindMask kinds = 0;
+};
+
+struct Counter {
+    ProcessId process = 0;
+    std::string name;
+    bool inBytes = false;
+};
+
+/// A process, or one GPU that it drives.
+struct Process {
+    std::string id;  ///< As in the file.
+    std::string name;
+    std::int64_t sortKey = 0;
+    bool isGpu = false;
+    std::optional<int> device;
+    /// Processes with equal `rank` and `owner` form one LaneGroup. The owner tells apart
+    /// processes of one file whose ranks are unknown.
+    std::optional<int> rank;
+    std::string owner;
+
+    std::uint32_t group = 0;
+    std::vector<LaneId> lanes;  ///< In display order, without empty ones.
+    std::vector<std::uint32_t> counters;
+};
+
+/// How busy a group is over Trace::view, from 0 to 255 in equal buckets.
+struct Activity {
+    static constexpr std::size_t kBuckets = 1024;
+    enum Channel : std::uint8_t { Work, Communication, Copy };
+    std::array<std::vector<std::uint8_t>, 3> channels;  ///< Empty where there is no such work.
+};
+
+/// What one file holds of one rank.
+struct LaneGroup {
+    std::optional<int> rank;
+    std::string owner;
+    std::vector<ProcessId> processes;  ///< In display order, without empty ones.
+    /// The kinds that stand for the group's work while it is collapsed.
+    KindMask workKinds = 0;
+    bool workIsTopRow = false;
+    KindMask kinds = 0;
+    Activity activity;
+};
+
+struct Step {
+    LaneId lane = 0;
+    std::string name;
+    std::int64_t number = 0;
+    TimeRange range;  ///< Covers several steps where only every k-th was logged.
+    std::optional<Nanos> duration;
+};
+
+/// Timed work between steps, such as a checkpoint.
+struct Phase {
+    LaneId lane = 0;
+    std::string name;
+    TimeRange range;
+    /// Sums up the steps and phases inside it, so it is no time of its own.
+    bool isParent = false;
+};
+
+/// One file, immutable once built. Everything here is the small summary; `detail` is the rest.
+/// Times are as recorded, with the file's time base added and no clock correction.
+struct Trace {
+    std::string path;
+    std::string indexedFrom;  ///< The original's path, where `path` is an index file.
+    std::string format;
+    std::string host;
+    std::optional<int> worldSize;
+    ImportNotes notes;
+    /// Records the end of a run (a dump) rather than a stretch of it (a profile).
+    bool isDump = false;
+    /// Whether a dump still holds the first call that its rank made.
+    bool holdsFirstCall = false;
+    /// Whether a dump's end is lost, so that it cannot tell where its rank stopped.
+    bool dumpIsCutOff = false;
+
+    std::int64_t sliceCount = 0;
+    std::int64_t unfinishedCount = 0;
+    TimeRange extent;  ///< Of the slices.
+    TimeRange view;    ///< Worth showing: with instants and counters, without lost timestamps.
+
+    std::vector<LaneGroup> groups;
+    std::vector<Process> processes;
+    std::vector<Lane> lanes;
+    std::vector<Counter> counters;
+    std::vector<Device> devices;
+
+    std::vector<ProcessGroup> processGroups;
+    std::vector<CallShape> shapes;
+    std::vector<Stack> stacks;
+    std::vector<CollectiveCall> calls;  ///< Sorted by start.
+    std::vector<Timeout> timeouts;
+    std::vector<Step> steps;
+    std::vector<Phase> phases;
+
+    std::shared_ptr<DetailSlot> detail;
+
+    const Process& processOf(LaneId lane) const { return processes[lanes[lane].process]; }
+    std::uint32_t groupOf(LaneId lane) const { return processOf(lane).group; }
+    const Device* deviceOf(const Process& process) const;
+    /// The GPUs on which a group did work; if none, all that the file lists for it.
+    std::vector<const Device*> devicesOf(const LaneGroup& group) const;
+    /// The index of the call whose slice starts at `start` in `lane`.
+    std::optional<std::uint32_t> callAt(LaneId lane, Nanos start) const;
+    /// Such as "GPU 1 · stream 7".
+    std::string laneTitle(LaneId lane) const;
+    /// Of the original, for a trace that came from an index.
+    std::string fileName() const;
+};
+
+}  // namespace ranklane

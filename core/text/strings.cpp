@@ -1,0 +1,137 @@
+#include "core/text/strings.h"
+
+#include <fmt/format.h>
+
+namespace ranklane {
+
+std::optional<std::int64_t> parseScaled(std::string_view text, int scale) {
+    constexpr std::uint64_t kLimit = 4'000'000'000'000'000'000;
+    const bool negative = text.starts_with('-');
+    std::size_t at = negative ? 1 : 0;
+    const auto digits = [&] {
+        const std::size_t first = at;
+        while (at < text.size() && isDigit(text[at])) ++at;
+        return text.substr(first, at - first);
+    };
+    const std::string_view whole = digits();
+    std::string_view fraction;
+    if (at < text.size() && text[at] == '.') {
+        ++at;
+        fraction = digits();
+    }
+    if (whole.empty() && fraction.empty()) return std::nullopt;
+    if (at < text.size()) {
+        if (text[at] != 'e' && text[at] != 'E') return std::nullopt;
+        const auto exponent = parseNumber<std::int16_t>(withoutPrefix(text.substr(at + 1), "+"));
+        if (!exponent) return std::nullopt;
+        scale += *exponent;
+    }
+    const auto digitAt = [&](std::size_t i) -> unsigned {
+        if (i < whole.size()) return static_cast<unsigned>(whole[i] - '0');
+        i -= whole.size();
+        return i < fraction.size() ? static_cast<unsigned>(fraction[i] - '0') : 0;
+    };
+    const std::int64_t kept = static_cast<std::int64_t>(whole.size()) + scale;
+    if (kept < 0) return 0;
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < static_cast<std::size_t>(kept); ++i) {
+        if (value > kLimit / 10) return std::nullopt;
+        value = value * 10 + digitAt(i);
+    }
+    if (digitAt(static_cast<std::size_t>(kept)) >= 5) ++value;
+    if (value > kLimit) return std::nullopt;
+    return negative ? -static_cast<std::int64_t>(value) : static_cast<std::int64_t>(value);
+}
+
+std::string lowercase(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    }
+    return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t at = 0; at < text.size();) {
+        const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
+        if (end > at) pieces.push_back(text.substr(at, end - at));
+        at = end + 1;
+    }
+    return pieces;
+}
+
+bool naturalLess(std::string_view a, std::string_view b) {
+    const auto number = [](std::string_view text, std::size_t& at) {
+        while (at < text.size() && text[at] == '0') ++at;
+        const std::size_t first = at;
+        while (at < text.size() && isDigit(text[at])) ++at;
+        return std::pair(at - first, text.substr(first, at - first));
+    };
+    std::size_t i = 0;
+    std::size_t j = 0;
+    while (i < a.size() && j < b.size()) {
+        if (isDigit(a[i]) && isDigit(b[j])) {
+            const auto left = number(a, i);
+            const auto right = number(b, j);
+            if (left != right) return left < right;
+        } else if (a[i++] != b[j++]) {
+            return a[i - 1] < b[j - 1];
+        }
+    }
+    return (i == a.size()) != (j == b.size()) ? i == a.size() : a < b;
+}
+
+std::size_t utf8SequenceLength(std::string_view text) {
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+    const unsigned lead = byte(0);
+    if (lead < 0x80) return 1;
+    if (lead < 0xC2 || lead > 0xF4) return 0;
+    const std::size_t length =
+        2 + static_cast<std::size_t>(lead >= 0xE0) + static_cast<std::size_t>(lead >= 0xF0);
+    if (text.size() < length) return 0;
+    for (std::size_t i = 1; i < length; ++i) {
+        if ((byte(i) & 0xC0U) != 0x80) return 0;
+    }
+    const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
+    const bool noCharacter = (lead == 0xED && byte(1) >= 0xA0) || (lead == 0xF4 && byte(1) >= 0x90);
+    return overlong || noCharacter ? 0 : length;
+}
+
+std::string validUtf8(std::string_view text) {
+    std::string valid;
+    valid.reserve(text.size());
+    while (!text.empty()) {
+        const std::size_t length = utf8SequenceLength(text);
+        valid += length == 0 ? "\uFFFD" : text.substr(0, length);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return valid;
+}
+
+void appendJsonString(std::string& out, std::string_view text) {
+    out += '"';
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        if (byte == '"' || byte == '\\') out += '\\';
+        if (byte < 0x20) {
+            out += fmt::format("\\u{:04x}", byte);
+        } else if (byte < 0x80) {
+            out += text[at];
+        } else if (const std::size_t length = utf8SequenceLength(text.substr(at)); length > 0) {
+            out += text.substr(at, length);
+            at += length - 1;
+        } else {
+            out += "\uFFFD";
+        }
+    }
+    out += '"';
+}
+
+std::string jsonString(std::string_view text) {
+    std::string out;
+    appendJsonString(out, text);
+    return out;
+}
+
+}  // namespace ranklane
