@@ -1,0 +1,48 @@
+#include "core/readers/chrome/categories.h"
+
+#include "core/model/collective.h"
+#include "core/text/strings.h"
+
+namespace ranklane::chrome {
+
+bool isKinetoCategory(std::string_view category) {
+    return isOneOf(category, {"cpu_op", "user_annotation", "gpu_user_annotation", "python_function",
+                              "cuda_runtime", "cuda_driver", "gpu_memcpy", "gpu_memset",
+                              "cuda_sync", "cpu_instant_event", "Operator", "Kernel", "kernel"});
+}
+
+bool isRecorderEntry(std::string_view category, std::string_view name) {
+    return isOneOf(category, {"completed", "scheduled", "started"}) &&
+           isOneOf(name.substr(0, name.find(':')), {"nccl", "gloo", "xccl", "rccl", "ncclx"});
+}
+
+bool isHorovodOperation(std::string_view category, std::string_view name) {
+    return category.empty() && isOneOf(name, {"ALLREDUCE", "ALLGATHER", "BROADCAST", "ALLTOALL",
+                                              "REDUCESCATTER", "BARRIER", "ADASUM"});
+}
+
+Kind kindOf(std::string_view category, std::string_view name) {
+    if (isOneOf(category, {"kernel", "Kernel"}))
+        return isCollectiveKernel(name) ? Kind::Communication : Kind::Compute;
+    if (isOneOf(category, {"gpu_memcpy", "gpu_memset", "Memcpy", "Memset"})) return Kind::Copy;
+    if (isOneOf(category, {"gpu_user_annotation", "cuda_sync"})) return Kind::GpuAnnotation;
+    if (isOneOf(category, {"cpu_op", "Operator", "user_annotation"})) {
+        if (name.starts_with("ProfilerStep#")) return Kind::Step;
+        if (name.starts_with("gloo:")) return Kind::Communication;
+        return category == "user_annotation" ? Kind::Annotation : Kind::Operator;
+    }
+    if (category.ends_with("_runtime") || isOneOf(category, {"cuda_driver", "Runtime"}))
+        return Kind::Runtime;
+    if (category == "python_function" || category.ends_with(".py")) return Kind::Python;
+    if (isRecorderEntry(category, name) || isHorovodOperation(category, name))
+        return Kind::Communication;
+    // The categories that Ranklane's other readers give, so that an export keeps its colours.
+    if (category == "collective") return Kind::Communication;
+    if (category == "nvtx") return Kind::Annotation;
+    if (category == "log_step") return Kind::Step;
+    if (category == "log_phase") return Kind::Phase;
+    if (category == "log_timeout") return Kind::Fault;
+    return Kind::Other;
+}
+
+}  // namespace ranklane::chrome

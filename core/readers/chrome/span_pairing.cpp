@@ -1,0 +1,58 @@
+#include "core/readers/chrome/span_pairing.h"
+
+#include "core/text/json_fields.h"
+#include "core/text/units.h"
+
+namespace ranklane::chrome {
+
+std::size_t SpanPairing::findOpen(const SpanEdge& end) const {
+    // Bounded, or ends with unknown names under a deep stack would cost quadratic time.
+    constexpr std::size_t kFarthest = 256;
+    const std::vector<Label>& labels = builder_.labels();
+    const std::string& name = labels[end.label].name;
+    if (name.empty()) return open_.size() - 1;
+    for (std::size_t i = open_.size(); i-- > 0 && open_.size() - i <= kFarthest;) {
+        if (labels[builder_.slices(open_[i].first)[open_[i].second].label].name == name) return i;
+    }
+    builder_.notes().add("end-name-differs",
+                         "An end event named no open slice. It closed the innermost one.", name);
+    return open_.size() - 1;
+}
+
+ArgsId SpanPairing::merged(ArgsId begin, ArgsId end) {
+    if (begin == kNone || end == kNone) return std::min(begin, end);
+    const std::string first(args_.text(begin));
+    const std::string_view second = args_.text(end);
+    if (first == second) return begin;
+    json::Value all = json::parse(first);
+    const json::Value more = json::parse(second);
+    if (!all.is_object() || !more.is_object()) return begin;
+    all.update(more);
+    return builder_.args().add(all.dump());
+}
+
+void SpanPairing::pair(std::span<const SpanEdge> edges) {
+    open_.clear();
+    for (const SpanEdge& edge : edges) {
+        if (edge.begins) {
+            open_.emplace_back(edge.lane, builder_.slices(edge.lane).size());
+            builder_.addSlice(edge.lane, {edge.time, kOpenEnd, edge.label, edge.args});
+            continue;
+        }
+        if (open_.empty()) {
+            builder_.notes().add("stray-end", "An end event had no begin, and was left out.",
+                                 "ts " + formatScaled(edge.time, 3));
+            continue;
+        }
+        const std::size_t index = findOpen(edge);
+        Slice& slice = builder_.slices(open_[index].first)[open_[index].second];
+        slice.end = std::max(edge.time, slice.start);
+        slice.args = merged(slice.args, edge.args);
+        open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(index));
+    }
+    builder_.notes().add("unfinished",
+                         "A slice began and never ended. It runs to the end of the view.", {},
+                         std::ssize(open_));
+}
+
+}  // namespace ranklane::chrome

@@ -1,0 +1,36 @@
+#include "core/readers/rank_list.h"
+
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane {
+
+std::vector<int> parseRankList(std::string_view text, std::optional<int> size) {
+    std::vector<int> ranks;
+    std::optional<int> last;
+    bool shortened = false;
+    for (const std::string_view word : split(text, "[], \n\t\r")) {
+        if (word == "...") {
+            shortened = true;
+            continue;
+        }
+        const auto rank = parseNumber<int>(word);
+        if (!rank || *rank < 0 || *rank > kMaxRank) return {};
+        if (shortened)
+            last = rank;
+        else
+            ranks.push_back(*rank);
+    }
+    if (!shortened) return ranks;
+    if (!size || ranks.size() < 2) return {};
+    const std::int64_t stride = ranks[1] - ranks[0];
+    const std::int64_t expectedLast = ranks[0] + stride * (*size - 1);
+    if (stride <= 0 || expectedLast > kMaxRank || (last && *last != expectedLast)) return {};
+    for (std::size_t i = 1; i < ranks.size(); ++i) {
+        if (ranks[i] - ranks[i - 1] != stride) return {};
+    }
+    while (std::ssize(ranks) < *size) ranks.push_back(ranks.back() + static_cast<int>(stride));
+    return ranks;
+}
+
+}  // namespace ranklane

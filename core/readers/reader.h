@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/model/byte_stream.h"
+#include "core/model/errors.h"
+#include "core/model/parallel.h"
+#include "core/model/trace_builder.h"
+
+namespace ranklane {
+
+struct ReadContext {
+    ByteStream& bytes;
+    SpareCores& cores;
+    CancelToken cancel;
+    /// Set where `bytes` are those of a file on disk, for readers that need random access.
+    std::filesystem::path diskPath;
+    std::size_t chunkBytes = std::size_t{1} << 20;
+};
+
+/// How much of a file's start decides its format.
+inline constexpr std::size_t kHeadBytes = std::size_t{256} << 10;
+
+/// One format. `read` throws ReadError, or NotATrace if the start was misleading.
+struct Reader {
+    bool (*recognises)(std::string_view head);
+    void (*read)(ReadContext& context, TraceBuilder& builder);
+};
+
+}  // namespace ranklane
