@@ -1,0 +1,102 @@
+#include "core/readers/flight_recorder/dump_groups.h"
+
+#include "core/readers/rank_list.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane::recorder {
+namespace {
+
+/// `pg_id` is a counter of one rank's own; names are shared between ranks.
+using GroupsById = std::map<std::int64_t, std::uint32_t>;
+
+std::vector<int> membersOf(const Value& ranks) {
+    if (ranks.type == Value::Type::String) return parseRankList(ranks.string());
+    std::vector<int> members;
+    for (const Value& each : ranks.items()) {
+        const auto rank = each.integer();
+        if (!rank || *rank < 0 || *rank > kMaxRank) return {};
+        members.push_back(static_cast<int>(*rank));
+    }
+    return members;
+}
+
+void setMembers(ProcessGroup& group, std::vector<int> members, std::optional<int> rank) {
+    // A list without the rank itself is group-local, and says nothing about who the members are.
+    if (members.empty()) return;
+    group.size = static_cast<int>(members.size());
+    if (!rank || std::ranges::count(members, *rank) > 0) group.members = std::move(members);
+}
+
+void readConfig(const Value& dump, std::optional<int> rank, TraceBuilder& builder) {
+    Trace& trace = builder.trace();
+    const bool oneGroup =
+        trace.processGroups.size() <= 1 &&
+        (!dump["pg_status"].isContainer() || dump["pg_status"].contents->size() <= 2);
+    dump["pg_config"].forEachMember([&](const Value& key, const Value& config) {
+        std::vector<int> members =
+            membersOf(config.type == Value::Type::Dict ? config["ranks"] : config);
+        if (key.text().empty()) {
+            // gloo lists one nameless group, which is right only when the job has no other.
+            if (oneGroup && trace.processGroups.size() == 1 &&
+                trace.processGroups.front().isDefault()) {
+                setMembers(trace.processGroups.front(), std::move(members), rank);
+            }
+            return;
+        }
+        const std::uint32_t id = builder.processGroup(key.text());
+        ProcessGroup& group = trace.processGroups[id];
+        if (group.description.empty()) group.description = config["desc"].text();
+        setMembers(group, std::move(members), rank);
+    });
+}
+
+/// Only entries tie a `pg_id` to a name, and a dump may have none of a group. But ids and numeric
+/// names both count up as groups are made, so equally many of each pair off in order.
+void completeIds(GroupsById& known, const Value& status, const std::vector<ProcessGroup>& groups) {
+    std::map<std::int64_t, std::uint32_t> byName;
+    for (std::uint32_t i = 0; i < groups.size(); ++i) {
+        const auto number = parseNumber<std::int64_t>(groups[i].name);
+        if (!number) return;
+        byName[*number] = i;
+    }
+    GroupsById guessed;
+    status.forEachMember(
+        [&](const Value& id, const Value&) { guessed[id.integer().value_or(-1)] = kNone; });
+    if (guessed.size() != byName.size()) return;
+    auto name = byName.begin();
+    for (auto& [id, group] : guessed) {
+        group = name++->second;
+        if (known.contains(id) && known[id] != group) return;
+    }
+    known.merge(guessed);
+}
+
+}  // namespace
+
+void readGroups(const Value& dump, std::optional<int> rank, std::vector<Entry>& entries,
+                TraceBuilder& builder) {
+    Trace& trace = builder.trace();
+    GroupsById ids;
+    for (Entry& entry : entries) {
+        const bool named = entry.groupName->type != Value::Type::None;
+        entry.group = builder.processGroup(named ? entry.groupName->text()
+                                                 : std::to_string(entry.groupId.value_or(0)));
+        ProcessGroup& group = trace.processGroups[entry.group];
+        if (group.description.empty()) group.description = entry.groupDescription->text();
+        if (entry.groupId) ids.try_emplace(*entry.groupId, entry.group);
+    }
+    readConfig(dump, rank, builder);
+    completeIds(ids, dump["pg_status"], trace.processGroups);
+    dump["pg_status"].forEachMember([&](const Value& id, const Value& status) {
+        const auto group = ids.find(id.integer().value_or(-1));
+        const auto last = status["last_completed_collective"].integer();
+        if (group != ids.end() && last && *last >= 0)
+            trace.processGroups[group->second].lastCompleted = last;
+    });
+    for (const ProcessGroup& group : trace.processGroups) {
+        if (group.isDefault() && !group.members.empty()) trace.worldSize = group.size;
+    }
+}
+
+}  // namespace ranklane::recorder

@@ -1,0 +1,266 @@
+#include "core/readers/flight_recorder/pickle.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "core/model/errors.h"
+
+namespace ranklane::recorder {
+namespace {
+
+using Type = Value::Type;
+
+// The names are those of Python's pickletools.
+enum Opcode : std::uint8_t {
+    Mark = 0x28,
+    EmptyTuple = 0x29,
+    Stop = 0x2e,
+    Pop = 0x30,
+    BinBytes = 0x42,
+    ShortBinBytes = 0x43,
+    BinFloat = 0x47,
+    BinInt = 0x4a,
+    BinInt1 = 0x4b,
+    BinInt2 = 0x4d,
+    None = 0x4e,
+    BinPersId = 0x51,
+    Reduce = 0x52,
+    BinString = 0x54,
+    ShortBinString = 0x55,
+    BinUnicode = 0x58,
+    EmptyList = 0x5d,
+    Append = 0x61,
+    Build = 0x62,
+    Global = 0x63,
+    Dict = 0x64,
+    Appends = 0x65,
+    BinGet = 0x68,
+    Inst = 0x69,
+    LongBinGet = 0x6a,
+    List = 0x6c,
+    Obj = 0x6f,
+    BinPut = 0x71,
+    LongBinPut = 0x72,
+    SetItem = 0x73,
+    Tuple = 0x74,
+    SetItems = 0x75,
+    EmptyDict = 0x7d,
+    Proto = 0x80,
+    NewObj = 0x81,
+    Ext1 = 0x82,
+    Ext2 = 0x83,
+    Ext4 = 0x84,
+    Tuple1 = 0x85,
+    Tuple2 = 0x86,
+    Tuple3 = 0x87,
+    NewTrue = 0x88,
+    NewFalse = 0x89,
+    Long1 = 0x8a,
+    ShortBinUnicode = 0x8c,
+    BinUnicode8 = 0x8d,
+    BinBytes8 = 0x8e,
+    EmptySet = 0x8f,
+    AddItems = 0x90,
+    FrozenSet = 0x91,
+    NewObjEx = 0x92,
+    StackGlobal = 0x93,
+    Memoize = 0x94,
+    Frame = 0x95,
+};
+
+class RanOut : public std::exception {};
+
+class Unpickler {
+public:
+    Unpickler(std::string_view bytes, Document& document) : bytes_(bytes), document_(document) {}
+
+    void run() {
+        try {
+            for (auto code = unsignedOf(1); code != Stop; code = unsignedOf(1))
+                execute(static_cast<Opcode>(code));
+            document_.root = top();
+        } catch (const RanOut&) {
+            salvage();
+        }
+    }
+
+private:
+    [[noreturn]] void damaged() const {
+        throw ReadError(fmt::format("the pickle is damaged at byte {}", at_));
+    }
+
+    std::string_view take(std::uint64_t count) {
+        if (count > bytes_.size() - at_) throw RanOut();
+        at_ += count;
+        return bytes_.substr(at_ - count, count);
+    }
+    std::uint64_t unsignedOf(std::size_t width) {
+        const std::string_view bytes = take(width);
+        std::uint64_t value = 0;
+        for (std::size_t i = width; i-- > 0;)
+            value = value << 8 | static_cast<unsigned char>(bytes[i]);
+        return value;
+    }
+    Value signedOf(std::size_t width) {
+        if (width > 8) {
+            take(width);
+            return {};  // No field that is used needs over 64 bits.
+        }
+        const std::size_t spare = width == 0 ? 0 : 64 - 8 * width;
+        return Value::ofInteger(static_cast<std::int64_t>(unsignedOf(width) << spare) >> spare);
+    }
+
+    Value& top() {
+        if (stack_.empty()) damaged();
+        return stack_.back();
+    }
+    std::size_t lastValues(std::size_t count) const {
+        if (stack_.size() < count) damaged();
+        return stack_.size() - count;
+    }
+    std::size_t popMark() {
+        if (marks_.empty() || marks_.back() > stack_.size()) damaged();
+        const std::size_t mark = marks_.back();
+        marks_.pop_back();
+        return mark;
+    }
+    void moveInto(const Value& container, std::size_t from) {
+        if (!container.isContainer() ||
+            (container.type == Type::Dict && (stack_.size() - from) % 2 != 0))
+            damaged();
+        container.contents->insert(container.contents->end(),
+                                   stack_.begin() + static_cast<std::ptrdiff_t>(from),
+                                   stack_.end());
+        stack_.resize(from);
+    }
+    void extend(std::size_t from) {
+        if (from == 0) damaged();
+        moveInto(stack_[from - 1], from);
+    }
+    void collect(Type type, std::size_t from) {
+        const Value container = document_.makeContainer(type);
+        moveInto(container, from);
+        stack_.push_back(container);
+    }
+    void put(std::uint64_t index) {
+        // Picklers count up from 0 or 1, so this bounds the memo by the size of the file.
+        if (index > memo_.size() + 1024) damaged();
+        if (index >= memo_.size()) memo_.resize(index + 1);
+        memo_[index] = top();
+    }
+    void get(std::uint64_t index) {
+        if (index >= memo_.size()) damaged();
+        stack_.push_back(memo_[index]);
+    }
+    void pushString(std::size_t lengthWidth) {
+        stack_.push_back(Value::ofString(take(unsignedOf(lengthWidth))));
+    }
+
+    void execute(Opcode code) {
+        switch (code) {
+            case Proto: take(1); break;
+            case Frame: take(8); break;
+            case Mark: marks_.push_back(stack_.size()); break;
+            case Pop: stack_.resize(lastValues(1)); break;
+            case None: stack_.emplace_back(); break;
+            case NewTrue:
+            case NewFalse: stack_.push_back(Value::ofBool(code == NewTrue)); break;
+            case BinInt1:
+            case BinInt2:
+                stack_.push_back(Value::ofInteger(
+                    static_cast<std::int64_t>(unsignedOf(code == BinInt1 ? 1 : 2))));
+                break;
+            case BinInt: stack_.push_back(signedOf(4)); break;
+            case Long1: stack_.push_back(signedOf(unsignedOf(1))); break;
+            case BinFloat:
+                stack_.push_back(
+                    Value::ofReal(std::bit_cast<double>(__builtin_bswap64(unsignedOf(8)))));
+                break;
+            case ShortBinUnicode:
+            case ShortBinString:
+            case ShortBinBytes: pushString(1); break;
+            case BinUnicode:
+            case BinString:
+            case BinBytes: pushString(4); break;
+            case BinUnicode8:
+            case BinBytes8: pushString(8); break;
+            case EmptyDict: stack_.push_back(document_.makeContainer(Type::Dict)); break;
+            case EmptyList:
+            case EmptyTuple:
+            case EmptySet: stack_.push_back(document_.makeContainer(Type::List)); break;
+            case Tuple1:
+            case Tuple2:
+            case Tuple3: collect(Type::List, lastValues(code - Tuple1 + 1U)); break;
+            case Tuple:
+            case List:
+            case FrozenSet: collect(Type::List, popMark()); break;
+            case Dict: collect(Type::Dict, popMark()); break;
+            case Append: extend(lastValues(1)); break;
+            case SetItem: extend(lastValues(2)); break;
+            case Appends:
+            case SetItems:
+            case AddItems: extend(popMark()); break;
+            case BinPut: put(unsignedOf(1)); break;
+            case LongBinPut: put(unsignedOf(4)); break;
+            case Memoize: put(memo_.size()); break;
+            case BinGet: get(unsignedOf(1)); break;
+            case LongBinGet: get(unsignedOf(4)); break;
+            case Global:
+            case StackGlobal:
+            case Reduce:
+            case Inst:
+            case Obj:
+            case NewObj:
+            case NewObjEx:
+            case Build:
+            case Ext1:
+            case Ext2:
+            case Ext4:
+            case BinPersId:
+                throw NotATrace(
+                    "it is a pickle that names a Python class or function, which no Flight "
+                    "Recorder dump does; nothing in it was run");
+            default:
+                // Zeros are what a crash leaves where the rest of a file should be.
+                if (bytes_.find_first_not_of('\0', at_ - 1) == std::string_view::npos)
+                    throw RanOut();
+                damaged();
+        }
+    }
+
+    /// Closes the containers that were open, innermost first. The last entry may lack fields.
+    void salvage() {
+        document_.cutOff = true;
+        while (!marks_.empty()) {
+            const std::size_t mark = popMark();
+            if (mark == 0 || !stack_[mark - 1].isContainer()) {
+                stack_.resize(mark);
+                continue;
+            }
+            if (stack_[mark - 1].type == Type::Dict && (stack_.size() - mark) % 2 != 0)
+                stack_.pop_back();
+            extend(mark);
+        }
+        if (!stack_.empty()) document_.root = stack_.front();
+    }
+
+    std::string_view bytes_;
+    Document& document_;
+    std::size_t at_ = 0;
+    std::vector<Value> stack_;
+    std::vector<std::size_t> marks_;
+    std::vector<Value> memo_;
+};
+
+}  // namespace
+
+bool isPickle(std::string_view head) {
+    return head.size() >= 3 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
+}
+
+void readPickle(std::string bytes, Document& document) {
+    Unpickler(document.strings.emplace_back(std::move(bytes)), document).run();
+}
+
+}  // namespace ranklane::recorder

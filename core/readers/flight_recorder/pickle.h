@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/readers/flight_recorder/document.h"
+
+namespace ranklane::recorder {
+
+bool isPickle(std::string_view head);
+
+/// Reads protocols 2 to 5 as data. Nothing is ever run: a pickle that names a class or a function
+/// is refused with NotATrace. One that breaks off gives what was whole.
+void readPickle(std::string bytes, Document& document);
+
+}  // namespace ranklane::recorder

@@ -1,0 +1,230 @@
+#include "core/readers/flight_recorder/recorder_reader.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "core/readers/file_name_rank.h"
+#include "core/readers/flight_recorder/dump_groups.h"
+#include "core/readers/flight_recorder/json_dump.h"
+#include "core/readers/flight_recorder/pickle.h"
+#include "core/text/json_fields.h"
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace {
+
+using namespace recorder;
+
+constexpr std::size_t kLargestDump = std::size_t{1} << 30;
+constexpr std::size_t kDeepestStack = 1000;
+constexpr const char* kOtherPickle = "it is a pickle, but not a Flight Recorder dump";
+
+/// The global rank at the other end of `send 0->1` or `recv 1<-0`, which name group-local ranks.
+std::optional<int> peerOf(std::string_view name, const ProcessGroup& group) {
+    const std::size_t arrow = std::min(name.find("->"), name.find("<-"));
+    const auto local =
+        arrow == std::string_view::npos ? std::nullopt : parseNumber<int>(name.substr(arrow + 2));
+    if (!local || *local < 0) return std::nullopt;
+    if (*local < std::ssize(group.members)) return group.members[static_cast<std::size_t>(*local)];
+    return group.isDefault() ? local : std::nullopt;
+}
+
+class DumpImporter {
+public:
+    DumpImporter(TraceBuilder& builder, std::optional<int> rank)
+        : builder_(builder),
+          process_(builder.addProcess(
+              {.id = "Flight Recorder", .name = "Flight Recorder", .rank = rank})),
+          lanes_(builder.trace().processGroups.size(), kNone) {}
+
+    /// `upTo` ends with the entry to add; the members of its batch stand before it.
+    void add(std::span<const Entry> upTo) {
+        const Entry& entry = upTo.back();
+        const Nanos start = entry.created.value_or(0);
+        const bool finished = entry.state == CallState::Finished;
+        const bool measured = finished && entry.duration;
+        const Nanos end = finished ? start + entry.duration.value_or(0) : kOpenEnd;
+        const LaneId lane = laneOf(entry.group);
+        const LabelId label =
+            builder_.label(validUtf8(entry.name), "collective", Kind::Communication,
+                           finished && !measured ? Form::Mark : Form::Span);
+        builder_.addSlice(lane, {start, end, label, argsOf(entry)});
+        measuredCount_ += measured ? 1 : 0;
+        if (!entry.isCall) return;
+        const std::span<const Entry> members =
+            upTo.last(entry.batchSize + 1).first(std::max<std::size_t>(entry.batchSize, 1));
+        builder_.trace().calls.push_back(
+            {start, end, entry.isP2p && entry.p2pSeq != kNoSeq ? entry.p2pSeq : entry.seq,
+             shapeOf(members), stackOf(*members.front().frames), lane, entry.state, measured});
+    }
+
+    std::int64_t measuredCount() const { return measuredCount_; }
+
+private:
+    LaneId laneOf(std::uint32_t group) {
+        if (lanes_[group] == kNone) {
+            const ProcessGroup& each = builder_.trace().processGroups[group];
+            lanes_[group] =
+                builder_.addLane({.process = process_, .id = each.name, .name = each.title()});
+        }
+        return lanes_[group];
+    }
+
+    ArgsId argsOf(const Entry& entry) {
+        text_.clear();
+        entry.fields->forEachMember([&](const Value& key, const Value& value) {
+            if (&value == entry.frames || value.type == Value::Type::None ||
+                text_.size() > (1U << 16))
+                return;
+            text_ += text_.empty() ? '{' : ',';
+            appendJsonString(text_, key.string().substr(0, 256));
+            text_ += ':';
+            appendJson(text_, value);
+        });
+        return builder_.args().add(text_ += '}');
+    }
+
+    /// Entries repeat with every step, so the work of a shape is done once for each distinct text.
+    std::uint32_t shapeOf(std::span<const Entry> members) {
+        const Entry& first = members.front();
+        std::string inputs = sizesOf(members, &Entry::inputSizes);
+        std::string outputs = sizesOf(members, &Entry::outputSizes);
+        const std::string_view dtype =
+            first.dtypes->items().empty() ? "" : first.dtypes->items().front().string();
+        text_.assign(first.name).append(1, '\0').append(inputs).append(outputs).append(dtype);
+        text_.append(1, '\0')
+            .append(std::to_string(first.group))
+            .append(1, ' ')
+            .append(std::to_string(first.timeoutMs.value_or(-1)));
+        const auto [known, isNew] = shapes_.try_emplace(text_);
+        if (!isNew) return known->second;
+
+        CallShape shape{.op = opFromName(first.name),
+                        .evidence = Evidence::Recorder,
+                        .name = validUtf8(first.name),
+                        .group = first.group,
+                        .dtype = validUtf8(dtype),
+                        .inputElements = json::totalElementCount(json::parse(inputs)),
+                        .outputElements = json::totalElementCount(json::parse(outputs)),
+                        .timeoutMs = first.timeoutMs};
+        shape.inputSizes = std::move(inputs);
+        shape.outputSizes = std::move(outputs);
+        shape.peer = peerOf(first.name, builder_.trace().processGroups[first.group]);
+        return known->second = builder_.shape(shape);
+    }
+
+    static std::string sizesOf(std::span<const Entry> members, const Value* Entry::*field) {
+        std::vector<Value> tensors;
+        for (const Entry& member : members) {
+            const std::span<const Value> items = (member.*field)->items();
+            tensors.insert(tensors.end(), items.begin(),
+                           items.begin() + std::min<std::ptrdiff_t>(std::ssize(items), 1 << 13));
+        }
+        std::string text;
+        appendJson(text, {.type = Value::Type::List, .contents = &tensors});
+        return text;
+    }
+
+    std::uint32_t stackOf(const Value& frames) {
+        // Pickles share frames, so the same addresses mean the same stack.
+        const std::span<const Value> items =
+            frames.items().first(std::min(frames.items().size(), kDeepestStack));
+        text_.clear();
+        for (const Value& frame : items) {
+            const auto address =
+                reinterpret_cast<std::uintptr_t>(frame.isContainer() ? frame.contents : nullptr);
+            text_.append(reinterpret_cast<const char*>(&address), sizeof(address));
+        }
+        const auto [known, isNew] = stacks_.try_emplace(text_);
+        if (!isNew) return known->second;
+        Stack stack;
+        for (const Value& frame : items) {
+            stack.push_back({frame["name"].text(), frame["filename"].text(),
+                             static_cast<int>(frame["line"].integer().value_or(0))});
+        }
+        return known->second = builder_.stack(stack);
+    }
+
+    TraceBuilder& builder_;
+    ProcessId process_;
+    std::vector<LaneId> lanes_;
+    std::unordered_map<std::string, std::uint32_t> shapes_;
+    std::unordered_map<std::string, std::uint32_t> stacks_;
+    std::string text_;
+    std::int64_t measuredCount_ = 0;
+};
+
+std::vector<Entry> readEntries(const Document& document, ImportNotes& notes) {
+    const Value& list =
+        document.root.type == Value::Type::List ? document.root : document.root["entries"];
+    std::vector<Entry> entries;
+    entries.reserve(list.items().size());
+    for (const Value& fields : list.items()) {
+        const Entry entry = readEntry(fields);
+        const bool halfWritten = document.cutOff && !entry.hasState;
+        if (entry.created && !entry.name.empty() && !halfWritten)
+            entries.push_back(entry);
+        else if (!halfWritten)
+            notes.add("unreadable-entry", "An entry had no name or no time, and was left out.");
+    }
+    return entries;
+}
+
+void read(ReadContext& context, TraceBuilder& builder) {
+    Trace& trace = builder.trace();
+    Document document;
+    const std::string_view head = context.bytes.peek(kHeadBytes);
+    const bool pickled = isPickle(head);
+    if (!pickled) {
+        readJsonDump(context.bytes.readAll(kLargestDump), document, trace.notes);
+    } else if (head.size() < kHeadBytes ||
+               containsAny(head, {"profiling_name", "pg_config", "nccl_comm_state"})) {
+        readPickle(context.bytes.readAll(kLargestDump), document);
+    } else {
+        throw NotATrace(kOtherPickle);
+    }
+
+    const Value& dump = document.root;
+    std::vector<Entry> entries = readEntries(document, trace.notes);
+    const bool isEmptyDump =
+        (dump["version"].type == Value::Type::String &&
+         (dump["entries"].isContainer() || dump["pg_config"].isContainer() ||
+          dump["pg_status"].isContainer())) ||
+        (dump.type == Value::Type::List && dump.items().empty() && rankInPath(trace.path));
+    if (entries.empty() && document.cutOff)
+        throw ReadError("it breaks off before its first whole entry");
+    if (entries.empty() && !isEmptyDump)
+        throw NotATrace(pickled ? kOtherPickle : "it is JSON, but not a Flight Recorder dump");
+
+    const std::optional<int> rank = rankInDumpPath(trace.path);
+    trace.format = "flight-recorder";
+    trace.isDump = true;
+    trace.dumpIsCutOff = document.cutOff;
+    trace.holdsFirstCall = !entries.empty() && entries.front().recordId == 0;
+    readGroups(dump, rank, entries, builder);
+    resolveBatches(entries);
+    DumpImporter importer(builder, rank);
+    for (std::size_t count = 1; count <= entries.size(); ++count)
+        importer.add(std::span(entries).first(count));
+
+    if (!rank)
+        trace.notes.add("rank-unknown",
+                        "A dump's rank is only in its file name, and this name has none.");
+    if (entries.empty()) trace.notes.add("no-entries", "The dump holds no entries.");
+    if (document.cutOff)
+        trace.notes.add(
+            "cut-off",
+            "The dump breaks off. Its whole entries are kept, but the latest may be lost.");
+    trace.notes.add("drawn-from-enqueue",
+                    "Measured GPU durations are drawn from the time of enqueueing; the GPU may "
+                    "have started later.",
+                    {}, importer.measuredCount());
+}
+
+}  // namespace
+
+const Reader kRecorderReader = {
+    [](std::string_view head) { return isPickle(head) || isJsonDump(head); }, read};
+
+}  // namespace ranklane

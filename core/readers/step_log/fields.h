@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/model/time.h"
+
+namespace ranklane::steplog {
+
+/// A number in a line: `iter time (s): 0.812` or `took 812ms`.
+struct Field {
+    std::string key;        ///< The words before it, in lower case.
+    std::size_t keyAt = 0;  ///< Where they start in the line.
+    std::size_t numberAt = 0;
+    std::string number;  ///< Without thousands separators.
+    std::string unit;    ///< The word after it, in lower case.
+
+    std::vector<std::string_view> words() const;
+    /// Set if a unit of time follows the number or stands in the key.
+    std::optional<Nanos> duration() const;
+};
+
+std::vector<Field> findFields(std::string_view line);
+
+}  // namespace ranklane::steplog
