@@ -1,0 +1,90 @@
+#include "core/load/indexing.h"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <mutex>
+
+#include "core/io/output_file.h"
+#include "core/stored/index_file.h"
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace fs = std::filesystem;
+namespace {
+
+/// Files of one name in different folders must not meet, so the whole path is in the name.
+fs::path indexPath(const fs::path& folder, const fs::path& trace) {
+    const std::string whole = fs::weakly_canonical(trace).string();
+    const uLong hash = crc32_z(0, reinterpret_cast<const Bytef*>(whole.data()), whole.size());
+    return folder /
+           fmt::format("{}.{:08x}{}", trace.filename().string().substr(0, 200), hash, kIndexEnding);
+}
+
+/// A member of an archive changes when the archive does.
+SourceStamp stampOf(fs::path trace) {
+    std::error_code ignored;
+    while (!fs::is_regular_file(trace, ignored) && trace.has_relative_path())
+        trace = trace.parent_path();
+    return SourceStamp::of(trace);
+}
+
+}  // namespace
+
+std::optional<Shard> parseShard(std::string_view text) {
+    const std::size_t slash = text.find('/');
+    if (slash == std::string_view::npos) return std::nullopt;
+    const auto index = parseNumber<std::size_t>(text.substr(0, slash));
+    const auto count = parseNumber<std::size_t>(text.substr(slash + 1));
+    return index && count && *index < *count ? std::optional(Shard{*index, *count}) : std::nullopt;
+}
+
+Shard shardFromSlurm() {
+    // A batch script has SLURM_PROCID and SLURM_NTASKS too, but runs once. Only a step has this
+    // count.
+    const char* index = std::getenv("SLURM_PROCID");
+    const char* count = std::getenv("SLURM_STEP_NUM_TASKS");
+    if (count == nullptr && std::getenv("SLURM_JOB_ID") == nullptr)
+        count = std::getenv("SLURM_NTASKS");
+    if (count == nullptr && std::getenv("SLURM_STEP_ID") != nullptr)
+        count = std::getenv("SLURM_NTASKS");
+    return index == nullptr || count == nullptr
+               ? Shard()
+               : parseShard(fmt::format("{}/{}", index, count)).value_or(Shard());
+}
+
+IndexReport indexFiles(const std::vector<fs::path>& paths, const fs::path& folder, Shard shard,
+                       LoadOptions options) {
+    makeFolder(folder);
+    IndexReport report;
+    std::mutex mutex;
+    const auto isDone = [&](const fs::path& trace) {
+        if (!isCurrentIndex(indexPath(folder, trace), stampOf(trace))) return false;
+        const std::scoped_lock lock(mutex);
+        report.upToDate.push_back(indexPath(folder, trace).string());
+        return true;
+    };
+    // The output may lie among the input, and grow while other tasks list it: it takes no turn.
+    std::size_t turn = 0;
+    options.wanted = [&](const fs::path& file) {
+        const bool isOutput =
+            file.extension() == kIndexEnding || file.filename().string().starts_with(".ranklane-");
+        return !isOutput && turn++ % shard.count == shard.index && !isDone(file);
+    };
+    options.keepTraces = false;
+    options.onTrace = [&](const std::shared_ptr<const Trace>& trace) {
+        if (isDone(trace->path)) return;
+        const fs::path file = indexPath(folder, trace->path);
+        writeIndex(*trace, stampOf(trace->path), file);
+        const std::scoped_lock lock(mutex);
+        report.written.push_back(file.string());
+    };
+    const LoadResult result = loadJob(paths, options);
+    report.failed = result.job.failed();
+    report.skipped = result.job.skipped();
+    report.complete = result.everyPathRead && report.failed.empty();
+    std::ranges::sort(report.written, naturalLess);
+    return report;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/load/loader.h"
+
+namespace ranklane {
+
+/// One of `count` tasks that share a list of files, each taking every count-th.
+struct Shard {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+
+/// "3/64".
+std::optional<Shard> parseShard(std::string_view text);
+/// This task's place in an `srun` step. Outside one, the only shard.
+Shard shardFromSlurm();
+
+struct IndexReport {
+    std::vector<std::string> written;
+    std::vector<std::string> upToDate;
+    std::vector<PathProblem> failed;
+    std::vector<PathProblem> skipped;
+    bool complete = true;
+};
+
+/// Writes one index file per trace into `folder`, holding only a few traces at a time.
+IndexReport indexFiles(const std::vector<std::filesystem::path>& paths,
+                       const std::filesystem::path& folder, Shard shard, LoadOptions options = {});
+
+}  // namespace ranklane

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "core/load/memory_budget.h"
+#include "core/model/errors.h"
+#include "core/model/job.h"
+
+namespace ranklane {
+
+struct LoadProgress {
+    std::uint64_t bytesRead = 0;
+    std::uint64_t bytesInAll = 0;
+    std::size_t filesDone = 0;
+    std::size_t filesInAll = 0;
+};
+
+struct LoadOptions {
+    int threads = 0;  ///< 0 is all cores.
+    std::size_t chunkBytes = std::size_t{1} << 20;
+    CancelToken cancel;
+    /// With none, all detail stays in memory.
+    std::shared_ptr<MemoryBudget> budget;
+    /// Asked once for each file found, in a fixed order, before any is read.
+    std::function<bool(const std::filesystem::path&)> wanted;
+    /// Called on the loading threads, one call at a time.
+    std::function<void(const LoadProgress&)> onProgress;
+    /// Called on the loading threads, perhaps on several at once. What it throws fails that file.
+    std::function<void(const std::shared_ptr<const Trace>&)> onTrace;
+    /// False leaves the traces to `onTrace`, and the Job without them.
+    bool keepTraces = true;
+};
+
+struct LoadResult {
+    Job job;
+    /// False if one of the paths that were asked for gave no trace at all.
+    bool everyPathRead = true;
+};
+
+/// Reads files, folders and archives as one job, on all cores: across files first, then within
+/// one. A bad file is listed in the Job and stops no other. Throws only Cancelled.
+LoadResult loadJob(const std::vector<std::filesystem::path>& paths,
+                   const LoadOptions& options = {});
+
+/// `base` with the files of `more` added. A file in both is taken from `more`.
+Job combine(const Job& base, const Job& more);
+
+}  // namespace ranklane

@@ -1,0 +1,114 @@
+#include "core/stored/saved_view.h"
+
+#include <fmt/format.h>
+
+#include "core/io/output_file.h"
+#include "core/io/sources.h"
+#include "core/model/errors.h"
+#include "core/text/json_fields.h"
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* kFormat = "ranklane-view";
+constexpr int kVersion = 1;
+constexpr std::size_t kLargestView = std::size_t{16} << 20;
+
+Nanos timeOf(const json::Value& value) {
+    return std::clamp(json::integer(value).value_or(0), -kMaxTime / 8, kMaxTime / 8);
+}
+std::string stringOf(const json::Value& value) {
+    return value.is_string() ? value.get<std::string>() : "";
+}
+
+fs::path resolve(const json::Value& entry, const fs::path& folder) {
+    const fs::path beside = (folder / stringOf(json::member(entry, "relative"))).lexically_normal();
+    const fs::path original = stringOf(json::member(entry, "absolute"));
+    std::error_code ignored;
+    return fs::exists(beside, ignored) || !fs::exists(original, ignored) ? beside : original;
+}
+
+}  // namespace
+
+bool isSavedView(const fs::path& file) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(file, ignored) || fs::file_size(file, ignored) > kLargestView)
+        return false;
+    try {
+        ByteStream bytes(openFile(file));
+        return contains(bytes.peek(4096), jsonString(kFormat));
+    } catch (const ReadError&) {
+        return false;
+    }
+}
+
+void writeSavedView(const SavedView& view, const fs::path& file) {
+    using Json = nlohmann::ordered_json;
+    Json files = Json::array();
+    for (const fs::path& path : view.paths) {
+        const fs::path whole = fs::absolute(path).lexically_normal();
+        files.push_back(
+            {{"relative",
+              whole.lexically_proximate(fs::absolute(file).lexically_normal().parent_path())
+                  .generic_string()},
+             {"absolute", whole.generic_string()}});
+    }
+    Json marks = Json::array();
+    for (const Mark& mark : view.marks)
+        marks.push_back({{"time_ns", mark.time}, {"name", mark.name}});
+    const Json all = {{"format", kFormat},
+                      {"version", kVersion},
+                      {"files", files},
+                      {"align_clocks", view.clocks.automatic},
+                      {"offsets_ns", view.clocks.typed},
+                      {"expanded", view.lanes.expanded},
+                      {"pinned", view.lanes.pinned},
+                      {"filter", view.lanes.filter},
+                      {"from_ns", view.range.start},
+                      {"to_ns", view.range.end},
+                      {"scroll", view.scroll},
+                      {"marks", marks},
+                      {"colour", view.colourByName ? "name" : "kind"}};
+    writeWholeFile(file, all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+SavedView readSavedView(const fs::path& file) {
+    return parseSavedView(decode(openFile(file)).bytes->readAll(kLargestView),
+                          fs::absolute(file).parent_path());
+}
+
+SavedView parseSavedView(std::string_view text, const fs::path& folder) {
+    const json::Value all = json::parse(text);
+    const auto field = [&](std::string_view key) -> const json::Value& {
+        return json::member(all, key);
+    };
+    if (stringOf(field("format")) != kFormat || !field("version").is_number_integer() ||
+        !field("files").is_array()) {
+        throw ReadError("it is a saved view, but damaged");
+    }
+    if (field("version") != kVersion) {
+        throw ReadError(
+            fmt::format("it is a saved view of version {}, and this Ranklane reads version {}",
+                        field("version").dump(), kVersion));
+    }
+    SavedView view{
+        .range = {timeOf(field("from_ns")), timeOf(field("to_ns"))},
+        .scroll = static_cast<int>(std::clamp<Nanos>(timeOf(field("scroll")), 0, INT32_MAX)),
+        .colourByName = stringOf(field("colour")) == "name"};
+    for (const json::Value& entry : field("files")) view.paths.push_back(resolve(entry, folder));
+    view.clocks.automatic = field("align_clocks") != false;
+    for (const auto& entry : field("offsets_ns").items())
+        view.clocks.typed[entry.key()] = timeOf(entry.value());
+    for (const auto& entry : field("expanded").items())
+        view.lanes.expanded[entry.key()] = entry.value() == true;
+    for (const json::Value& key : field("pinned")) view.lanes.pinned.insert(stringOf(key));
+    view.lanes.filter = stringOf(field("filter"));
+    for (const json::Value& mark : field("marks"))
+        view.marks.push_back(
+            {timeOf(json::member(mark, "time_ns")), stringOf(json::member(mark, "name"))});
+    return view;
+}
+
+}  // namespace ranklane

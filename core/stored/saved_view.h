@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/analysis/clocks.h"
+
+namespace ranklane {
+
+struct Mark {
+    Nanos time = 0;  ///< From the start of the job.
+    std::string name;
+
+    bool operator==(const Mark&) const = default;
+};
+
+/// Which lanes are shown, and how. Ranks and processes go by keys that outlast a reload.
+struct LaneChoices {
+    std::map<std::string, bool> expanded;  ///< Only where the user chose; others have a default.
+    std::set<std::string> pinned;
+    std::string filter;
+
+    bool operator==(const LaneChoices&) const = default;
+};
+
+struct SavedView {
+    std::vector<std::filesystem::path> paths;
+    ClockChoice clocks;
+    LaneChoices lanes;
+    TimeRange range;  ///< From the start of the job.
+    int scroll = 0;
+    std::vector<Mark> marks;
+    bool colourByName = false;
+
+    bool operator==(const SavedView&) const = default;
+};
+
+/// By its content. False for what cannot be read.
+bool isSavedView(const std::filesystem::path& file);
+
+/// Each path is stored both relative to `file` and in full, so the view opens after the folder
+/// with both has moved, and also after the view alone has. Throws WriteError.
+void writeSavedView(const SavedView& view, const std::filesystem::path& file);
+/// Throws ReadError.
+SavedView readSavedView(const std::filesystem::path& file);
+SavedView parseSavedView(std::string_view text, const std::filesystem::path& folder);
+
+}  // namespace ranklane

@@ -1,0 +1,220 @@
+#include "core/stored/trace_codec.h"
+
+#include <zstd.h>
+
+#include <cmath>
+
+#include "core/stored/stored_fields.h"
+#include "core/stored/varint_codec.h"
+#include "core/text/units.h"
+
+namespace ranklane::stored {
+namespace {
+
+constexpr auto require = Decoder::require;
+
+/// Neighbouring values are close, so their differences are short. Arithmetic wraps on purpose.
+class Delta {
+public:
+    std::int64_t encode(auto value) {
+        const auto bits = static_cast<std::uint64_t>(value);
+        return static_cast<std::int64_t>(bits - std::exchange(last_, bits));
+    }
+    template <class T>
+    T decode(Decoder& in) {
+        return static_cast<T>(last_ += static_cast<std::uint64_t>(in.next<std::int64_t>()));
+    }
+
+private:
+    std::uint64_t last_ = 0;
+};
+
+bool isSpan(Nanos start, Nanos end) {
+    return isValidTime(start) && start <= end && (isValidTime(end) || end == kOpenEnd);
+}
+bool isRank(std::optional<int> rank) {
+    return !rank || (*rank >= 0 && *rank <= kMaxRank);
+}
+
+Row decodeRow(Decoder& in, const Detail& detail) {
+    const auto nested = in.next<bool>();
+    std::vector<Slice> slices(in.count());
+    Delta time;
+    Delta args;
+    Nanos lastEnd = -kMaxTime;
+    for (Slice& slice : slices) {
+        slice.start = time.decode<Nanos>(in);
+        slice.end = time.decode<Nanos>(in);
+        slice.label = in.next<LabelId>();
+        slice.args = args.decode<ArgsId>(in);
+        require(slice.start >= std::exchange(lastEnd, slice.end) &&
+                isSpan(slice.start, slice.end) && slice.label < detail.labels.size());
+    }
+    return {IntervalTree(std::move(slices), detail.labels), nested};
+}
+
+void checkLanes(const Trace& trace) {
+    const auto allBelow = [](const std::vector<std::uint32_t>& ids, std::size_t limit) {
+        return std::ranges::all_of(ids, [&](std::uint32_t id) { return id < limit; });
+    };
+    require(!trace.groups.empty() && isRank(trace.worldSize));
+    for (const TimeRange range : {trace.extent, trace.view})
+        require(range == TimeRange() || (isSpan(range.start, range.end) && range.end != kOpenEnd));
+    for (const LaneGroup& group : trace.groups) {
+        require(isRank(group.rank) && allBelow(group.processes, trace.processes.size()));
+        for (const auto& channel : group.activity.channels)
+            require(channel.empty() || channel.size() == Activity::kBuckets);
+    }
+    for (const Process& each : trace.processes) {
+        require(each.group < trace.groups.size() && isRank(each.rank) &&
+                allBelow(each.lanes, trace.lanes.size()) &&
+                allBelow(each.counters, trace.counters.size()));
+    }
+    for (const Lane& lane : trace.lanes) require(lane.process < trace.processes.size());
+    for (const Counter& counter : trace.counters) require(counter.process < trace.processes.size());
+}
+
+void checkEvents(const Trace& trace) {
+    const std::size_t lanes = trace.lanes.size();
+    for (const ProcessGroup& group : trace.processGroups)
+        require(isRank(group.size) && std::ranges::all_of(group.members, isRank));
+    for (const CallShape& shape : trace.shapes) {
+        require(shape.op <= Op::Other && isRank(shape.peer) &&
+                (shape.group == kNone || shape.group < trace.processGroups.size()));
+    }
+    for (const CollectiveCall& call : trace.calls) {
+        require(isSpan(call.start, call.end) && call.seq >= kNoSeq &&
+                call.shape < trace.shapes.size() && call.lane < lanes &&
+                call.state <= CallState::TimedOut &&
+                (call.stack == kNone || call.stack < trace.stacks.size()));
+    }
+    for (const Timeout& each : trace.timeouts)
+        require(each.lane < lanes && each.op <= Op::Other && isRank(each.rank) &&
+                isValidTime(each.time));
+    for (const Step& step : trace.steps)
+        require(step.lane < lanes && isSpan(step.range.start, step.range.end));
+    for (const Phase& phase : trace.phases)
+        require(phase.lane < lanes && isSpan(phase.range.start, phase.range.end));
+}
+
+}  // namespace
+
+std::string packFrame(std::string_view plain) {
+    const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                       ZSTD_freeCCtx);
+    if (!context) throw std::bad_alloc();
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+    std::string frame(ZSTD_compressBound(plain.size()), '\0');
+    const std::size_t size =
+        ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size());
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+    frame.resize(size);
+    return frame;
+}
+
+std::string unpackFrame(std::string_view frame) {
+    constexpr std::size_t kZstdBestRatio = 1 << 15;
+    const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+    require(size / kZstdBestRatio <= frame.size());
+    std::string plain(size, '\0');
+    require(ZSTD_decompress(plain.data(), size, frame.data(), frame.size()) == size);
+    return plain;
+}
+
+std::string encodeSummary(const Trace& trace) {
+    Encoder out;
+    out(trace, trace.notes.all());
+    return packFrame(out.bytes);
+}
+
+Trace decodeSummary(std::string_view frame) {
+    const std::string plain = unpackFrame(frame);
+    Decoder in(plain);
+    auto trace = in.next<Trace>();
+    for (const ImportNote& note : in.next<std::vector<ImportNote>>())
+        trace.notes.add(note.kind, note.message, note.firstAt, note.count & (INT64_MAX >> 8));
+    require(in.atEnd());
+    checkLanes(trace);
+    checkEvents(trace);
+    return trace;
+}
+
+std::string encodeDetail(const Detail& detail) {
+    Encoder out;
+    out(detail.labels, detail.args.blocks(), detail.lanes.size());
+    for (const std::vector<Row>& rows : detail.lanes) {
+        out(rows.size());
+        for (const Row& row : rows) {
+            out(row.nested, row.tree.slices().size());
+            Delta time;
+            Delta args;
+            for (const Slice& slice : row.tree.slices()) {
+                out(time.encode(slice.start));
+                out(time.encode(slice.end), slice.label, args.encode(slice.args));
+            }
+        }
+    }
+    out(detail.flows.size());
+    Delta time;
+    Delta id;
+    for (const FlowPoint& point : detail.flows)
+        out(time.encode(point.time), id.encode(point.id), point.lane, LabelId{point.name},
+            FlowRole{point.role});
+    out(detail.counters.size());
+    for (const CounterSeries& series : detail.counters) {
+        out(series.samples().size());
+        // A round number has its bits at the top, so reversing the bytes makes it short.
+        for (const CounterSample& sample : series.samples())
+            out(time.encode(sample.time),
+                __builtin_bswap64(std::bit_cast<std::uint64_t>(sample.value)));
+    }
+    return packFrame(out.bytes);
+}
+
+Detail decodeDetail(std::string_view frame) {
+    const std::string plain = unpackFrame(frame);
+    Decoder in(plain);
+    Detail detail;
+    in(detail.labels);
+    for (const Label& label : detail.labels)
+        require(label.kind <= Kind::Other && label.form <= Form::Mark);
+    for (ArgsBlock& block : in.next<std::vector<ArgsBlock>>()) detail.args.add(std::move(block));
+    detail.lanes.resize(in.count());
+    for (std::vector<Row>& rows : detail.lanes) {
+        for (std::size_t left = in.count(); left > 0; --left) rows.push_back(decodeRow(in, detail));
+    }
+    detail.flows.resize(in.count());
+    Delta time;
+    Delta id;
+    for (FlowPoint& point : detail.flows) {
+        point.time = time.decode<Nanos>(in);
+        point.id = id.decode<std::uint64_t>(in);
+        point.lane = in.next<LaneId>();
+        const auto name = in.next<LabelId>();
+        const auto role = in.next<FlowRole>();
+        require(point.lane < detail.lanes.size() && name < detail.labels.size() &&
+                role <= FlowRole::EndAtNext && isValidTime(point.time));
+        point = makeFlowPoint(point.time, point.id, point.lane, name, role);
+    }
+    for (std::size_t left = in.count(); left > 0; --left) {
+        std::vector<CounterSample> samples(in.count());
+        for (CounterSample& sample : samples) {
+            sample = {time.decode<Nanos>(in),
+                      std::bit_cast<double>(__builtin_bswap64(in.next<std::uint64_t>()))};
+            require(isValidTime(sample.time) && std::isfinite(sample.value));
+        }
+        detail.counters.emplace_back(std::move(samples));
+    }
+    require(in.atEnd());
+    return detail;
+}
+
+void checkFit(const Trace& trace, const Detail& detail) {
+    require(trace.lanes.size() == detail.lanes.size() &&
+            trace.counters.size() == detail.counters.size());
+    for (std::size_t lane = 0; lane < trace.lanes.size(); ++lane)
+        require(trace.lanes[lane].rowCount == detail.lanes[lane].size());
+}
+
+}  // namespace ranklane::stored
