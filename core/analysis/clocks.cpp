@@ -1,0 +1,128 @@
+#include "core/analysis/clocks.h"
+
+#include "core/analysis/median.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kFewestSamples = 3;
+/// Members leave a ring one after another, so a steady difference this small need be no clock's.
+constexpr Nanos kSmallestOffset = 50 * kMicrosecond;
+constexpr Nanos kErrorsToExceed = 4;
+constexpr double kDeviationToSigma = 1.4826;
+
+bool endsTogether(const Collective& collective) {
+    if (collective.memberCount < 2 ||
+        (collective.evidence != Evidence::Kernel && collective.evidence != Evidence::HostCall))
+        return false;
+    const Op op = collective.op;
+    const bool everyoneNeedsEveryone =
+        op == Op::AllReduce || op == Op::AllGather || op == Op::ReduceScatter || op == Op::Barrier;
+    if (collective.matchedBy == MatchedBy::ConfirmedOrder)
+        return everyoneNeedsEveryone || op == Op::Other || op == Op::SendRecv;
+    return everyoneNeedsEveryone && collective.matchedBy == MatchedBy::Sequence;
+}
+
+/// Grows a set of aligned ranks from one, through the collectives that they share with others.
+class Estimator {
+public:
+    Estimator(const Job& job, const Matching& matching)
+        : job_(job),
+          matching_(matching),
+          clocks_(job.ranks().size()),
+          collectivesOf_(job.ranks().size()),
+          used_(matching.collectives.size()) {
+        for (CollectiveId id = 0; id < matching.collectives.size(); ++id) {
+            if (!endsTogether(matching.collectives[id])) continue;
+            for (const Member& member : matching.membersOf(matching.collectives[id]))
+                collectivesOf_[member.slot].push_back({id, member.call});
+        }
+    }
+
+    std::vector<RankClock> run() {
+        for (RankSlot slot = 0; slot < clocks_.size(); ++slot) {
+            if (!clocks_[slot].estimate && !collectivesOf_[slot].empty()) alignFrom(slot);
+        }
+        return std::move(clocks_);
+    }
+
+private:
+    Nanos endOf(CallRef call) const { return job_.call(call).end + job_.placement(call.trace); }
+
+    void alignFrom(RankSlot root) {
+        clocks_[root] = {.estimate = 0, .error = 0};
+        std::vector<RankSlot> reached = {root};
+        for (std::size_t next = 0; next < reached.size(); ++next) {
+            const RankClock known = clocks_[reached[next]];
+            for (auto& [slot, differences] : differencesTo(reached[next])) {
+                if (differences.size() < kFewestSamples) continue;
+                const Nanos middle = median(differences);
+                if (std::abs(middle) > kMaxTime / 8) continue;
+                for (Nanos& each : differences) each = std::abs(each - middle);
+                const double sigma = kDeviationToSigma * static_cast<double>(median(differences));
+                clocks_[slot] = {.estimate = known.estimate.value_or(0) + middle,
+                                 .error = std::llround(std::hypot(
+                                     sigma, static_cast<double>(known.error.value_or(0))))};
+                reached.push_back(slot);
+            }
+        }
+        if (reached.size() == 1)
+            clocks_[root] = {};
+        else
+            centre(reached);
+    }
+
+    std::map<RankSlot, std::vector<Nanos>> differencesTo(RankSlot known) {
+        std::map<RankSlot, std::vector<Nanos>> differences;
+        for (const auto& [id, call] : collectivesOf_[known]) {
+            if (used_[id] || !job_.call(call).duration()) continue;
+            used_[id] = true;
+            for (const Member& other : matching_.membersOf(matching_.collectives[id])) {
+                if (!clocks_[other.slot].estimate && job_.call(other.call).duration())
+                    differences[other.slot].push_back(endOf(call) - endOf(other.call));
+            }
+        }
+        return differences;
+    }
+
+    /// So that most ranks stay as recorded, even if the first is the odd one out.
+    void centre(const std::vector<RankSlot>& reached) {
+        std::vector<Nanos> estimates;
+        std::vector<Nanos> errors;
+        for (const RankSlot slot : reached) {
+            estimates.push_back(clocks_[slot].estimate.value_or(0));
+            if (slot != reached.front()) errors.push_back(clocks_[slot].error.value_or(0));
+        }
+        clocks_[reached.front()].error = median(errors);
+        const Nanos middle = estimates.size() == 2 ? 0 : quantile(estimates, 0.5);
+        for (const RankSlot slot : reached)
+            clocks_[slot].estimate = clocks_[slot].estimate.value_or(0) - middle;
+    }
+
+    const Job& job_;
+    const Matching& matching_;
+    std::vector<RankClock> clocks_;
+    std::vector<std::vector<std::pair<CollectiveId, CallRef>>> collectivesOf_;
+    std::vector<bool> used_;
+};
+
+}  // namespace
+
+std::vector<RankClock> alignClocks(const Job& job, const Matching& matching,
+                                   const ClockChoice& choice) {
+    std::vector<RankClock> clocks = Estimator(job, matching).run();
+    for (RankSlot slot = 0; slot < clocks.size(); ++slot) {
+        RankClock& clock = clocks[slot];
+        const Nanos size = std::abs(clock.estimate.value_or(0));
+        if (const auto typed = choice.typed.find(job.ranks()[slot].key);
+            typed != choice.typed.end()) {
+            clock.applied = std::clamp(typed->second, -kMaxTime / 8, kMaxTime / 8);
+        } else if (choice.automatic && size > kSmallestOffset &&
+                   size / kErrorsToExceed > clock.error.value_or(0)) {
+            clock.applied = clock.estimate.value_or(0);
+        }
+    }
+    return clocks;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/analysis/study.h"
+#include "core/model/errors.h"
+
+namespace ranklane {
+
+/// One figure in two runs. It is empty for a run that lacks it.
+struct Change {
+    std::string section;  ///< "step", "gpu", "kernel", "collective" or "phase".
+    std::string name;
+    std::optional<Nanos> before;
+    std::optional<Nanos> after;
+    std::optional<std::int64_t> countBefore;
+    std::optional<std::int64_t> countAfter;
+    /// Whether a run that lacks the figure spent no time on it, rather than an unknown time.
+    bool absentIsZero = false;
+    CollectiveId example = kNone;  ///< A typical one, in the later run.
+
+    std::optional<Nanos> difference() const;
+    std::optional<double> percent() const;
+};
+
+struct Comparison {
+    /// What totals are divided by, so that runs of different size compare: "per GPU and step".
+    std::string basis;
+    /// Step and GPU time first; then everything else, largest change first.
+    std::vector<Change> changes;
+};
+
+Comparison compareRuns(const Study& before, const Study& after, const CancelToken& cancel = {});
+
+}  // namespace ranklane

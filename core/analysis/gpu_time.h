@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/analysis/study.h"
+#include "core/model/errors.h"
+
+namespace ranklane {
+
+/// How a GPU spent a stretch of time. compute + exposedComm + exposedCopy + idle = span.
+struct TimeSplit {
+    Nanos span = 0;
+    Nanos compute = 0;      ///< The union of kernels other than NCCL's.
+    Nanos comm = 0;         ///< The union of NCCL's kernels.
+    Nanos exposedComm = 0;  ///< Communication outside compute.
+    Nanos exposedCopy = 0;  ///< Copies and fills outside both.
+    Nanos idle = 0;
+};
+
+struct GpuTime {
+    RankSlot slot = 0;
+    std::optional<int> device;
+    TimeRange range;  ///< Aligned: from its first work to its last.
+    TimeSplit whole;
+
+    struct OfStep {
+        std::int64_t number = 0;
+        TimeRange range;
+        TimeSplit split;
+    };
+    /// Within the host's time of each step, whichever step launched the work.
+    std::vector<OfStep> steps;
+};
+
+/// For each GPU that did work within `range`, which is aligned.
+std::vector<GpuTime> measureGpuTime(const Study& study, TimeRange range = TimeRange::all(),
+                                    const CancelToken& cancel = {});
+
+}  // namespace ranklane

@@ -1,0 +1,156 @@
+#include "core/analysis/matching.h"
+
+#include <array>
+#include <unordered_map>
+
+#include "core/analysis/match_draft.h"
+
+namespace ranklane {
+namespace {
+
+using namespace matching;
+
+TimeRange profiledTime(const Draft& draft, RankSlot slot) {
+    const std::vector<Tagged>& profiled = draft.calls[slot].profiled;
+    return profiled.empty() ? TimeRange() : draft.job.trace(profiled.front().ref.trace).view;
+}
+
+/// Where every profile shows exactly the calls that its rank's dump recorded during it, they take
+/// the dump's groups and sequence numbers. All ranks or none, or the two kinds could not be
+/// matched.
+void adoptSequencesFromDumps(Draft& draft) {
+    const Job& job = draft.job;
+    std::vector<std::pair<Tagged*, const Tagged*>> pairs;
+    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
+        RankCalls& own = draft.calls[slot];
+        const TimeRange window = profiledTime(draft, slot);
+        auto entry = own.recorded.begin();
+        const auto nextEntry = [&]() -> const Tagged* {
+            while (entry != own.recorded.end() && (!window.contains(job.call(entry->ref).start) ||
+                                                   isPointToPoint(job.shape(entry->ref).op)))
+                ++entry;
+            return entry == own.recorded.end() ? nullptr : &*entry++;
+        };
+        for (Tagged& call : own.profiled) {
+            const CallShape& shape = job.shape(call.ref);
+            if (isPointToPoint(shape.op)) continue;
+            const Tagged* record = nextEntry();
+            if (record == nullptr || call.seq != kNoSeq || job.shape(record->ref).op != shape.op)
+                return;
+            if (shape.inputElements && shape.inputElements != job.shape(record->ref).inputElements)
+                return;
+            if (call.group != kNone && call.group != record->group) return;
+            pairs.emplace_back(&call, record);
+        }
+        if (nextEntry() != nullptr) return;
+    }
+    for (const auto& [call, record] : pairs) *call = {call->ref, record->group, record->seq};
+}
+
+void matchBySequence(Draft& draft, std::vector<Tagged> RankCalls::*list) {
+    // A rank that repeats a number, as a batch of several kernels does, moves on to a successor.
+    struct Link {
+        RankSlot lastSlot = kNone;
+        CollectiveId successor = kNone;
+    };
+    std::vector<std::unordered_map<std::int64_t, CollectiveId>> ofGroup(draft.result.groups.size());
+    std::vector<Link> links(draft.result.collectives.size());
+    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
+        for (const Tagged& call : draft.calls[slot].*list) {
+            if (call.group == kNone || call.seq == kNoSeq ||
+                isPointToPoint(draft.job.shape(call.ref).op))
+                continue;
+            const auto open = [&] {
+                links.emplace_back();
+                return draft.open(call.group, call.seq, MatchedBy::Sequence);
+            };
+            const auto [entry, isNew] = ofGroup[call.group].try_emplace(call.seq);
+            if (isNew) entry->second = open();
+            CollectiveId id = entry->second;
+            for (int hops = 0; links[id].lastSlot == slot && hops < 64; ++hops) {
+                const CollectiveId successor =
+                    links[id].successor == kNone ? open() : links[id].successor;
+                id = links[id].successor = successor;
+            }
+            if (links[id].lastSlot == slot) continue;
+            links[id].lastSlot = slot;
+            draft.join(call.ref, id);
+        }
+    }
+}
+
+template <class Visit>
+void forEachCall(Draft& draft, Visit visit) {
+    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
+        for (const Tagged& call : draft.calls[slot].profiled) visit(slot, call);
+        for (const Tagged& call : draft.calls[slot].recorded) visit(slot, call);
+    }
+}
+
+void gatherMembers(Draft& draft) {
+    Matching& result = draft.result;
+    const std::uint32_t noGroup = draft.addUnnamedGroup();
+    forEachCall(draft, [&](RankSlot, const Tagged& call) {
+        if (!draft.isMatched(call.ref))
+            draft.join(call.ref, draft.open(call.group == kNone ? noGroup : call.group, call.seq,
+                                            MatchedBy::Nothing));
+        ++result.collectives[result.idOf(call.ref)].memberCount;
+    });
+    std::uint32_t total = 0;
+    for (Collective& collective : result.collectives) {
+        collective.firstMember = std::exchange(total, total + collective.memberCount);
+        collective.memberCount = 0;
+    }
+    result.members.resize(total);
+    forEachCall(draft, [&](RankSlot slot, const Tagged& call) {
+        Collective& collective = result.collectives[result.idOf(call.ref)];
+        result.members[collective.firstMember + collective.memberCount++] = {call.ref, slot};
+        std::vector<RankSlot>& seen = result.groups[collective.group].seen;
+        if (seen.empty() || seen.back() != slot) seen.push_back(slot);
+    });
+}
+
+void describe(const Draft& draft, Collective& collective) {
+    const Job& job = draft.job;
+    std::array<int, static_cast<std::size_t>(Op::Other) + 1> votes{};
+    bool finished = true;
+    bool profiled = false;
+    for (const Member& member : draft.result.membersOf(collective)) {
+        const CallShape& shape = job.shape(member.call);
+        collective.evidence = shape.evidence;
+        // Args say more than a kernel's name, which several operations share.
+        if (shape.op != Op::Other)
+            votes.at(static_cast<std::size_t>(shape.op)) += shape.dtype.empty() ? 1 : 1024;
+        finished = finished && job.call(member.call).finished();
+        profiled =
+            profiled || profiledTime(draft, member.slot).contains(job.call(member.call).start);
+    }
+    const auto* winner = std::ranges::max_element(votes);
+    collective.op = *winner == 0 ? Op::Other : static_cast<Op>(winner - votes.begin());
+    if (collective.matchedBy == MatchedBy::PeerOrder) collective.op = Op::SendRecv;
+    if (collective.memberCount == 1) collective.matchedBy = MatchedBy::Nothing;
+    collective.repeatsProfile = collective.evidence == Evidence::Recorder && finished && profiled;
+}
+
+}  // namespace
+
+std::string_view nameOf(MatchedBy how) {
+    static constexpr std::array<std::string_view, 5> kNames = {
+        "not matched", "sequence number", "order, checked on end times", "order, unconfirmed",
+        "order of sends and receives"};
+    return kNames.at(static_cast<std::size_t>(how));
+}
+
+Matching matchCollectives(const Job& job) {
+    Draft draft(job);
+    adoptSequencesFromDumps(draft);
+    matchBySequence(draft, &RankCalls::recorded);
+    matchBySequence(draft, &RankCalls::profiled);
+    pairSendsWithReceives(draft);
+    matchByOrder(draft);
+    gatherMembers(draft);
+    for (Collective& collective : draft.result.collectives) describe(draft, collective);
+    return std::move(draft.result);
+}
+
+}  // namespace ranklane

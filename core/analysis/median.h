@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "core/model/time.h"
+
+namespace ranklane {
+
+/// Of an even count, the middle of the middle two. Reorders `values`, which must not be empty.
+inline Nanos median(std::vector<Nanos>& values) {
+    const auto upper = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, upper);
+    return values.size() % 2 == 1 ? *upper
+                                  : std::midpoint(*std::max_element(values.begin(), upper), *upper);
+}
+
+/// The least value with at least `share` of all at or below it. Reorders `values`, as above.
+inline Nanos quantile(std::vector<Nanos>& values, double share) {
+    const auto rank =
+        static_cast<std::ptrdiff_t>(std::ceil(share * static_cast<double>(values.size()) - 1e-9));
+    const auto at =
+        values.begin() + std::clamp<std::ptrdiff_t>(rank - 1, 0, std::ssize(values) - 1);
+    std::ranges::nth_element(values, at);
+    return *at;
+}
+
+inline double ratio(std::int64_t part, std::int64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// For sums of durations, which absurd input could overflow.
+inline Nanos saturatingSum(Nanos a, Nanos b) {
+    return a > kMaxTime - b ? kMaxTime : a + b;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+
+#include "core/analysis/study.h"
+#include "core/model/errors.h"
+
+namespace ranklane {
+
+/// Which slices to add up. Each that touches `range` counts with its whole duration.
+struct Scope {
+    TimeRange range = TimeRange::all();  ///< Aligned.
+    /// Trace and lane. Empty is all lanes.
+    std::set<std::pair<std::uint32_t, LaneId>> lanes;
+    KindMask kinds = kAllKinds;
+    /// Leaves out host-side communication, which has the same Kind as NCCL's kernels.
+    bool gpuOnly = false;
+
+    static Scope kernels() {
+        return {.kinds = maskOf(Kind::Compute, Kind::Communication), .gpuOnly = true};
+    }
+};
+
+struct NameStatistics {
+    std::string name;
+    std::int64_t count = 0;
+    Nanos total = 0;
+    Nanos self = 0;
+    Nanos median = 0;
+    Nanos p95 = 0;
+    Nanos max = 0;
+
+    Nanos mean() const { return (total + count / 2) / count; }
+};
+
+/// Largest total first. Instants, marks and unfinished slices have no duration, and are left out.
+std::vector<NameStatistics> statisticsByName(const Study& study, const Scope& scope,
+                                             const CancelToken& cancel = {});
+
+struct Instance {
+    SliceRef slice;
+    Nanos duration = 0;
+};
+
+/// The slices of one name in bins of equal width: on a logarithmic scale if they vary widely.
+struct Histogram {
+    std::vector<Instance> instances;     ///< Shortest first.
+    std::vector<std::size_t> binStarts;  ///< Into `instances`, with one more for the end.
+    bool logarithmic = false;
+};
+Histogram histogramOf(const Study& study, const Scope& scope, std::string_view name,
+                      const CancelToken& cancel = {});
+
+}  // namespace ranklane

@@ -1,0 +1,108 @@
+#include "core/analysis/steps.h"
+
+#include <map>
+
+#include "core/analysis/median.h"
+
+namespace ranklane {
+
+namespace {
+
+/// Waits in different groups may overlap, and count once.
+Nanos waitedIn(const Study& study, const StepSeries& series, const Step& step) {
+    const std::vector<CollectiveCall>& calls = study.job().trace(series.trace).calls;
+    const Nanos shift = study.shift(series.trace, step.lane);
+    Nanos waited = 0;
+    Nanos countedTo = step.range.start;
+    for (auto call = std::ranges::lower_bound(calls, step.range.start, {}, &CollectiveCall::start);
+         call != calls.end() && call->start < step.range.end; ++call) {
+        const CallRef ref{series.trace, static_cast<std::uint32_t>(call - calls.begin())};
+        if (study.figures.empty() || !call->duration() || study.job().slotOf(ref) != series.slot)
+            continue;
+        const Nanos end = std::min({study.figures[study.matching().idOf(ref)].lastArrival - shift,
+                                    call->end, step.range.end});
+        waited += TimeRange{std::max(call->start, countedTo), end}.length();
+        countedTo = std::max(countedTo, end);
+    }
+    return waited;
+}
+
+}  // namespace
+
+std::vector<StepSeries> collectSteps(const Job& job) {
+    std::map<std::tuple<RankSlot, std::uint32_t, LaneId>, std::vector<const Step*>> byLane;
+    for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
+        for (const Step& step : job.trace(t).steps)
+            byLane[{job.slotOf(t, step.lane), t, step.lane}].push_back(&step);
+    }
+    std::map<RankSlot, int> seriesOfRank;
+    for (const auto& [key, steps] : byLane) ++seriesOfRank[std::get<0>(key)];
+    std::vector<StepSeries> all;
+    for (auto& [key, steps] : byLane) {
+        const auto [slot, trace, lane] = key;
+        std::string title = job.ranks()[slot].title;
+        if (seriesOfRank[slot] > 1) title += " · " + job.trace(trace).lanes[lane].name;
+        all.push_back({trace, slot, std::move(title), std::move(steps)});
+    }
+    return all;
+}
+
+std::optional<Nanos> medianStep(const std::vector<StepSeries>& series) {
+    std::vector<Nanos> durations;
+    for (const StepSeries& each : series) {
+        for (const Step* step : each.steps) {
+            if (step->duration) durations.push_back(*step->duration);
+        }
+    }
+    return durations.empty() ? std::nullopt : std::optional(median(durations));
+}
+
+StepGrid stepGrid(const Study& study, bool withoutWaiting) {
+    StepGrid grid{withoutWaiting ? "Step time without waiting" : "Step time",
+                  collectSteps(study.job())};
+    for (std::uint32_t row = 0; row < grid.series.size(); ++row) {
+        for (const Step* step : grid.series[row].steps) {
+            if (!step->duration) continue;
+            grid.cells.push_back(
+                {row, 0,
+                 *step->duration - (withoutWaiting ? waitedIn(study, grid.series[row], *step) : 0),
+                 step});
+            grid.numbers.push_back(step->number);
+        }
+    }
+    if (grid.cells.empty()) return grid;
+    std::ranges::sort(grid.numbers);
+    grid.numbers.erase(std::ranges::unique(grid.numbers).begin(), grid.numbers.end());
+    for (StepGrid::Cell& cell : grid.cells) {
+        cell.column = static_cast<std::uint32_t>(
+            std::ranges::lower_bound(grid.numbers, cell.step->number) - grid.numbers.begin());
+    }
+    std::ranges::stable_sort(grid.cells, {}, &StepGrid::Cell::value);
+    grid.median = std::midpoint(grid.cells[(grid.cells.size() - 1) / 2].value,
+                                grid.cells[grid.cells.size() / 2].value);
+    return grid;
+}
+
+std::vector<PhaseTotal> totalPhases(const Job& job) {
+    std::map<std::pair<std::string_view, bool>, PhaseTotal> byName;
+    for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
+        for (const Phase& phase : job.trace(t).phases) {
+            PhaseTotal& total =
+                byName
+                    .try_emplace({phase.name, phase.isParent},
+                                 PhaseTotal{.name = phase.name, .isParent = phase.isParent})
+                    .first->second;
+            ++total.count;
+            total.total = saturatingSum(total.total, phase.range.length());
+            if (total.longest == nullptr || phase.range.length() > total.longest->range.length())
+                std::tie(total.longestTrace, total.longest) = std::pair(t, &phase);
+        }
+    }
+    std::vector<PhaseTotal> totals;
+    totals.reserve(byName.size());
+    for (auto& [key, total] : byName) totals.push_back(std::move(total));
+    std::ranges::stable_sort(totals, std::greater(), &PhaseTotal::total);
+    return totals;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/analysis/study.h"
+
+namespace ranklane {
+
+/// The steps of one process.
+struct StepSeries {
+    std::uint32_t trace = 0;
+    RankSlot slot = 0;
+    std::string title;
+    std::vector<const Step*> steps;  ///< In time order. They point into the Job.
+};
+
+/// In order of rank.
+std::vector<StepSeries> collectSteps(const Job& job);
+std::optional<Nanos> medianStep(const std::vector<StepSeries>& series);
+
+/// Every step of known duration, by process and step number.
+struct StepGrid {
+    struct Cell {
+        std::uint32_t series = 0;
+        std::uint32_t column = 0;
+        Nanos value = 0;
+        const Step* step = nullptr;
+    };
+    std::string measure;  ///< What the values are.
+    std::vector<StepSeries> series;
+    std::vector<std::int64_t> numbers;  ///< Of the columns, sorted.
+    std::vector<Cell> cells;            ///< Fastest first.
+    Nanos median = 0;
+};
+
+/// Ranks that wait for each other all have one step time. `withoutWaiting` takes off the time in
+/// which a rank waited for others in collectives, so that the slow one stands out.
+StepGrid stepGrid(const Study& study, bool withoutWaiting);
+
+struct PhaseTotal {
+    std::string name;
+    std::int64_t count = 0;
+    Nanos total = 0;
+    bool isParent = false;
+    std::uint32_t longestTrace = 0;
+    const Phase* longest = nullptr;
+};
+
+/// By name, over all processes, largest first.
+std::vector<PhaseTotal> totalPhases(const Job& job);
+
+}  // namespace ranklane

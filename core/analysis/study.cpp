@@ -1,0 +1,166 @@
+#include "core/analysis/study.h"
+
+#include "core/analysis/diagnosis.h"
+#include "core/analysis/median.h"
+
+namespace ranklane {
+namespace {
+
+/// Some members record only their own shard of a gather or scatter.
+std::optional<std::int64_t> bytesOf(const CallShape& shape, std::optional<int> groupSize) {
+    if (const auto bytes = shape.bytes()) return bytes;
+    const bool gathers = shape.op == Op::AllGather || shape.op == Op::Gather;
+    if ((!gathers && shape.op != Op::Scatter) || !groupSize) return std::nullopt;
+    const auto shard = gathers ? shape.inputElements : shape.outputElements;
+    const auto width = bytesPerElement(shape.dtype);
+    if (!shard || !width || *shard < 0 || *shard > INT64_MAX >> 25) return std::nullopt;
+    return *shard * *width * *groupSize;
+}
+
+Figures figuresOf(const Study& study, CollectiveId id) {
+    const Job& job = study.job();
+    const Collective& collective = study.collective(id);
+    const JobGroup& group = study.groupOf(id);
+    Figures figures{
+        .firstArrival = kOpenEnd, .lastArrival = -kOpenEnd, .groupSize = group.stated.size};
+    // gloo's dumps state no members, but with every rank's dump, those who call are all there are.
+    const bool wholeWorld = std::ssize(job.ranks()) == job.worldSize();
+    if (!figures.groupSize && collective.evidence == Evidence::Recorder && wholeWorld)
+        figures.groupSize = static_cast<int>(group.seen.size());
+    if (!figures.groupSize && group.stated.isDefault()) figures.groupSize = job.worldSize();
+
+    bool allMeasured = true;
+    const CallShape* previous = nullptr;
+    for (const Member& member : study.members(id)) {
+        const CollectiveCall& call = job.call(member.call);
+        const CallShape& shape = job.shape(member.call);
+        const Nanos arrival =
+            call.start + job.placement(member.call.trace) + study.clocks[member.slot].applied;
+        figures.firstArrival = std::min(figures.firstArrival, arrival);
+        if (arrival > figures.lastArrival) {
+            figures.lastArrival = arrival;
+            if (collective.memberCount > 1) figures.last = member.slot;
+        }
+        const auto duration = shape.transfer ? shape.transfer : call.duration();
+        allMeasured = allMeasured && duration.has_value();
+        if (duration && (!figures.transfer || duration < figures.transfer))
+            figures.transfer = duration;
+        const bool sameAsBefore = previous != nullptr &&
+                                  previous->inputElements == shape.inputElements &&
+                                  previous->outputElements == shape.outputElements &&
+                                  figures.bytes && !shape.recordedBytes;
+        if (!sameAsBefore)
+            figures.bytes = std::max(figures.bytes, bytesOf(shape, figures.groupSize));
+        previous = &shape;
+    }
+    if (!allMeasured) figures.transfer.reset();
+    const bool isPair = collective.matchedBy == MatchedBy::PeerOrder;
+    figures.partial =
+        !isPair && static_cast<int>(collective.memberCount) < figures.groupSize.value_or(INT32_MAX);
+    return figures;
+}
+
+void measureExtent(Study& study) {
+    bool anyUnfinished = false;
+    for (const JobRank& rank : study.job().ranks()) {
+        for (const GroupRef part : rank.parts) {
+            const Trace& trace = study.job().trace(part.trace);
+            study.extent.include(trace.view.shifted(study.shift(part)));
+            anyUnfinished = anyUnfinished || trace.unfinishedCount > 0;
+        }
+    }
+    if (study.extent.empty()) study.extent = {0, 0};
+    study.view = study.extent;
+    study.view.end += anyUnfinished ? study.extent.length() / 8 : study.extent.length() / 500;
+    if (study.view.length() == 0) study.view.end += kMicrosecond;
+}
+
+StudyPointer conclude(Study study) {
+    study.clocks = alignClocks(study.job(), study.matching(), study.clockChoice);
+    measureExtent(study);
+    const auto count = static_cast<CollectiveId>(study.matching().collectives.size());
+    study.figures.reserve(count);
+    for (CollectiveId id = 0; id < count; ++id) {
+        study.figures.push_back(figuresOf(study, id));
+        if (!study.collective(id).repeatsProfile) study.listed.push_back(id);
+    }
+    std::ranges::stable_sort(study.listed, {},
+                             [&](CollectiveId id) { return study.figures[id].firstArrival; });
+    study.diagnosis = diagnose(study);
+    return std::make_shared<const Study>(std::move(study));
+}
+
+}  // namespace
+
+std::optional<double> busFactor(Op op, std::optional<int> groupSize) {
+    if (op == Op::Barrier || op == Op::Other) return std::nullopt;
+    if (op == Op::Broadcast || op == Op::Reduce || op == Op::SendRecv || isPointToPoint(op))
+        return 1;
+    if (!groupSize || *groupSize < 1) return std::nullopt;
+    return (op == Op::AllReduce ? 2 : 1) * ratio(*groupSize - 1, *groupSize);
+}
+
+std::optional<double> Figures::algorithmBandwidth() const {
+    return bytes && transfer && *bytes > 0 && *transfer > 0
+               ? std::optional(ratio(*bytes, *transfer))
+               : std::nullopt;
+}
+
+std::optional<double> Figures::busBandwidth(Op op) const {
+    const auto bandwidth = algorithmBandwidth();
+    const auto factor = busFactor(op, groupSize);
+    return bandwidth && factor ? std::optional(*bandwidth * *factor) : std::nullopt;
+}
+
+TimeRange Study::aligned(std::uint32_t trace, LaneId lane, TimeRange recorded) const {
+    const Nanos by = shift(trace, lane);
+    return {recorded.start + by, recorded.end == kOpenEnd ? view.end : recorded.end + by};
+}
+
+TimeRange Study::aligned(CallRef call) const {
+    const CollectiveCall& own = job().call(call);
+    return aligned(call.trace, own.lane, {own.start, own.end});
+}
+
+std::optional<CollectiveId> Study::collectiveAt(std::uint32_t trace, LaneId lane,
+                                                Nanos start) const {
+    const auto call = figures.empty() ? std::nullopt : job().trace(trace).callAt(lane, start);
+    return call ? std::optional(matching().idOf({trace, *call})) : std::nullopt;
+}
+
+std::vector<int> Study::ranksOf(CollectiveId id) const {
+    std::vector<int> ranks;
+    for (const Member& member : members(id)) {
+        if (const auto number = job().ranks()[member.slot].number) ranks.push_back(*number);
+    }
+    return ranks;
+}
+
+std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id) {
+    std::optional<Nanos> lead;
+    for (const Member& member : study.members(id)) {
+        if (!study.figures[id].last || member.slot == study.figures[id].last) continue;
+        lead = std::min(lead.value_or(kMaxTime),
+                        study.figures[id].lastArrival - study.aligned(member.call).start);
+    }
+    return lead;
+}
+
+StudyPointer studyJob(Job job, const ClockChoice& choice) {
+    auto shared = std::make_shared<const Job>(std::move(job));
+    auto matching = std::make_shared<const Matching>(matchCollectives(*shared));
+    return conclude({std::move(shared), std::move(matching), choice});
+}
+
+StudyPointer withClocks(const Study& study, const ClockChoice& choice) {
+    return conclude({study.jobPointer, study.matchingPointer, choice});
+}
+
+StudyPointer previewJob(Job job) {
+    Study study{std::make_shared<const Job>(std::move(job))};
+    study.clocks.resize(study.job().ranks().size());
+    measureExtent(study);
+    return std::make_shared<const Study>(std::move(study));
+}
+
+}  // namespace ranklane

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+
+#include "core/analysis/clocks.h"
+#include "core/analysis/finding.h"
+
+namespace ranklane {
+
+/// What one collective comes to. Times are aligned; what is unknown is empty.
+struct Figures {
+    Nanos firstArrival = 0;
+    Nanos lastArrival = 0;
+    std::optional<RankSlot> last;  ///< Needs two members, as does `skew`.
+    std::optional<Nanos> transfer;
+    std::optional<std::int64_t> bytes;
+    std::optional<int> groupSize;
+    /// Some members are not loaded, so the transfer may include waiting for them.
+    bool partial = false;
+
+    std::optional<Nanos> skew() const {
+        return last ? std::optional(lastArrival - firstArrival) : std::nullopt;
+    }
+    /// In 10^9 bytes a second.
+    std::optional<double> algorithmBandwidth() const;
+    std::optional<double> busBandwidth(Op op) const;
+};
+
+/// The factor from algorithm to bus bandwidth, as nccl-tests defines it.
+std::optional<double> busFactor(Op op, std::optional<int> groupSize);
+
+/// A Job with all that follows from its summaries. Immutable, and so safe to share with threads.
+/// An "aligned" time is a recorded time plus its rank's `shift`.
+struct Study {
+    std::shared_ptr<const Job> jobPointer = std::make_shared<Job>();
+    std::shared_ptr<const Matching> matchingPointer = std::make_shared<Matching>();
+    ClockChoice clockChoice;
+    std::vector<RankClock> clocks;
+    std::vector<Figures> figures;      ///< By CollectiveId.
+    std::vector<CollectiveId> listed;  ///< By first arrival, without repeats of a profile.
+    Diagnosis diagnosis;
+    /// Aligned. Its start is the time 0 of rulers, panels and the command line.
+    TimeRange extent;
+    /// `extent`, with room at the end for unfinished slices to show.
+    TimeRange view;
+
+    const Job& job() const { return *jobPointer; }
+    const Matching& matching() const { return *matchingPointer; }
+    const Collective& collective(CollectiveId id) const { return matching().collectives[id]; }
+    std::span<const Member> members(CollectiveId id) const {
+        return matching().membersOf(collective(id));
+    }
+    const JobGroup& groupOf(CollectiveId id) const {
+        return matching().groups[collective(id).group];
+    }
+
+    Nanos shift(GroupRef ref) const {
+        return job().placement(ref.trace) + clocks[job().slotOf(ref)].applied;
+    }
+    Nanos shift(std::uint32_t trace, LaneId lane) const {
+        return shift(GroupRef{trace, job().trace(trace).groupOf(lane)});
+    }
+    /// A recorded range as it is drawn: aligned, and ending with the view if it is unfinished.
+    TimeRange aligned(std::uint32_t trace, LaneId lane, TimeRange recorded) const;
+    TimeRange aligned(CallRef call) const;
+    /// The collective whose call is the slice that starts at `start`, in recorded time.
+    std::optional<CollectiveId> collectiveAt(std::uint32_t trace, LaneId lane, Nanos start) const;
+    /// The known rank numbers of a collective's members.
+    std::vector<int> ranksOf(CollectiveId id) const;
+};
+using StudyPointer = std::shared_ptr<const Study>;
+
+/// How long after all other members the last one arrived. Needs two members.
+std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id);
+
+StudyPointer studyJob(Job job, const ClockChoice& choice = {});
+/// The same job and matching, with other clocks.
+StudyPointer withClocks(const Study& study, const ClockChoice& choice);
+/// Enough to draw a job that is still loading. It draws no conclusions from half the evidence.
+StudyPointer previewJob(Job job);
+
+}  // namespace ranklane

@@ -1,0 +1,85 @@
+#include "core/analysis/wording.h"
+
+#include <fmt/format.h>
+
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane {
+
+std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group) {
+    std::vector<int> ranks = group.stated.members;
+    if (ranks.empty()) {
+        for (const RankSlot slot : group.seen) {
+            if (const auto number = study.job().ranks()[slot].number) ranks.push_back(*number);
+        }
+    }
+    sortUnique(ranks);
+    return ranks;
+}
+
+std::string describeJob(const Study& study) {
+    const Job& job = study.job();
+    const auto ranks = std::ssize(job.rankNumbers());
+    std::string text =
+        ranks > 0 ? countOf(ranks, "rank") : countOf(std::ssize(job.traces()), "file");
+    if (ranks > 0 && job.worldSize() > ranks)
+        text += " of " + formatCount(job.worldSize().value_or(0));
+    text += fmt::format(" · {} · {}", countOf(job.sliceCount(), "slice"),
+                        formatDuration(study.extent.length()));
+    const bool simulated = std::ranges::any_of(
+        job.traces(), [](const auto& trace) { return trace->notes.countOf("simulated") > 0; });
+    return simulated ? "Simulated job · " + text : text;
+}
+
+std::string describeCollective(const Study& study, CollectiveId id) {
+    const Collective& collective = study.collective(id);
+    const ProcessGroup& group = study.groupOf(id).stated;
+    std::string text(nameOf(collective.op));
+    if (collective.seq != kNoSeq) text += fmt::format(" #{}", collective.seq);
+    if (group.name.empty()) return text;
+    const bool described = !group.description.empty() && group.description != "undefined";
+    text += described ? " of " + group.description : " of group " + group.name;
+    const std::vector<int> ranks = ranksOfGroup(study, study.groupOf(id));
+    return ranks.empty() || group.isDefault() ? text
+                                              : fmt::format("{} ({})", text, nameRanks(ranks));
+}
+
+const Stack* stackOf(const Job& job, CallRef call) {
+    const std::uint32_t stack = job.call(call).stack;
+    return stack == kNone ? nullptr : &job.trace(call.trace).stacks[stack];
+}
+
+std::string sourceOf(const Job& job, CallRef call) {
+    const Stack* stack = stackOf(job, call);
+    if (stack == nullptr) return {};
+    const auto frame = std::ranges::find_if(*stack, &StackFrame::isUserCode);
+    return frame == stack->end() ? "" : fmt::format("{}:{}", baseName(frame->file), frame->line);
+}
+
+Finding findingAbout(const Study& study, CollectiveId id, std::string kind, Verdict verdict) {
+    const std::string& group = study.groupOf(id).stated.name;
+    return {.kind = std::move(kind),
+            .verdict = verdict,
+            .group = group.empty() ? std::nullopt : std::optional(group),
+            .seq = study.collective(id).seq,
+            .source = sourceOf(study.job(), study.members(id).front().call),
+            .collective = id};
+}
+
+std::string calledAt(const Finding& finding) {
+    return finding.source.empty() ? "" : ", called at " + finding.source;
+}
+
+std::string capitalised(std::string text) {
+    if (!text.empty() && text.front() >= 'a' && text.front() <= 'z')
+        text.front() = static_cast<char>(text.front() - 'a' + 'A');
+    return text;
+}
+
+void sortUnique(std::vector<int>& ranks) {
+    std::ranges::sort(ranks);
+    ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
+}
+
+}  // namespace ranklane

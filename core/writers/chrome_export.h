@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/analysis/study.h"
+#include "core/model/errors.h"
+
+namespace ranklane {
+
+/// Throws WriteError if `path` is one of the job's own files: input is never written to.
+void refuseToOverwrite(const Job& job, const std::filesystem::path& path);
+
+struct ExportChoice {
+    TimeRange range = TimeRange::all();  ///< Aligned. Slices that touch it are written whole.
+    std::vector<RankSlot> ranks;         ///< Empty is all.
+};
+
+/// Writes one Chrome trace with the clock offsets applied, compressed if the name ends in `.gz` or
+/// `.zst`. Each process's rank goes into its metadata. Returns the number of slices.
+std::int64_t exportChromeTrace(const Study& study, const ExportChoice& choice,
+                               const std::filesystem::path& path, const CancelToken& cancel = {});
+
+}  // namespace ranklane

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/analysis/comparison.h"
+#include "core/analysis/gpu_time.h"
+#include "core/analysis/search.h"
+#include "core/analysis/slice_statistics.h"
+#include "core/analysis/steps.h"
+#include "core/writers/table.h"
+
+/// The tables that commands print and the window shows. Their keys are a promise to scripts.
+namespace ranklane {
+
+Table devicesTable(const StudyPointer& study);
+Table problemsTable(std::vector<PathProblem> problems);
+/// Every import note, failure and skipped file.
+Table notesTable(const StudyPointer& study);
+/// Its rows are those of Study::listed.
+Table collectivesTable(const StudyPointer& study);
+Table clocksTable(const StudyPointer& study);
+Table findingsTable(const StudyPointer& study);
+
+Table gpuTimeTable(const StudyPointer& study, std::vector<GpuTime> gpus);
+Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus);
+Table namesTable(std::vector<NameStatistics> names);
+Table stepsTable(const StudyPointer& study);
+Table phasesTable(const StudyPointer& study);
+Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchResult>& result);
+Table changesTable(std::vector<Change> changes);
+
+}  // namespace ranklane
