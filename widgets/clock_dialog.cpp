@@ -1,0 +1,91 @@
+#include "widgets/clock_dialog.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QDialogButtonBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QTableWidget>
+
+#include "core/text/units.h"
+#include "widgets/text.h"
+#include "widgets/theme.h"
+
+namespace ranklane {
+namespace {
+
+constexpr int kTypedColumn = 4;
+
+}  // namespace
+
+QString describeClocks(const Study& study) {
+    const auto moved = std::ranges::count_if(
+        study.clocks, [](const RankClock& clock) { return clock.applied != 0; });
+    return moved == 0 ? "as recorded" : qs(countOf(moved, "rank") + " moved");
+}
+
+ClockDialog::ClockDialog(Workspace& workspace, QWidget* parent)
+    : QDialog(parent),
+      workspace_(workspace),
+      study_(workspace.scene().study),
+      automatic_(new QCheckBox("Apply estimates that clearly exceed their error")),
+      table_(new QTableWidget(static_cast<int>(study_->clocks.size()), kTypedColumn + 1)),
+      problem_(new QLabel) {
+    setWindowTitle("Clock offsets");
+    automatic_->setChecked(study_->clockChoice.automatic);
+    table_->setAccessibleName("Clock offsets");
+    table_->setHorizontalHeaderLabels({"Rank", "Estimate", "Error", "Applied", "Your offset"});
+    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->verticalHeader()->hide();
+    table_->setEditTriggers(QAbstractItemView::AllEditTriggers);
+    table_->setTabKeyNavigation(false);
+    for (int row = 0; row < table_->rowCount(); ++row) {
+        const JobRank& rank = study_->job().ranks()[static_cast<std::size_t>(row)];
+        const RankClock& clock = study_->clocks[static_cast<std::size_t>(row)];
+        const auto typed = study_->clockChoice.typed.find(rank.key);
+        int column = 0;
+        for (const std::string& text :
+             {rank.title, clock.estimate ? formatDuration(*clock.estimate) : "unknown",
+              clock.error ? "± " + formatDuration(*clock.error) : "unknown",
+              formatDuration(clock.applied),
+              typed == study_->clockChoice.typed.end() ? "" : formatExactDuration(typed->second)}) {
+            auto* item = new QTableWidgetItem(qs(text));
+            item->setTextAlignment(Qt::AlignCenter);
+            if (column != kTypedColumn) item->setFlags(Qt::ItemIsEnabled);
+            table_->setItem(row, column++, item);
+        }
+    }
+    auto* explanation = new QLabel(
+        "An offset is added to all of a rank's times. Estimates come from collectives, whose "
+        "members end together. "
+        "Type one of your own, such as −7 ms or 250 us, in the last column.");
+    explanation->setWordWrap(true);
+    problem_->setTextFormat(Qt::PlainText);
+    problem_->setStyleSheet("color: " + Theme::current().alarm.name());
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    auto* column = new QVBoxLayout(this);
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{explanation, automatic_, table_, problem_, buttons})
+        column->addWidget(part);
+    resize(620, 460);
+}
+
+void ClockDialog::accept() {
+    table_->setCurrentItem(nullptr);  // Commits a cell that is still being edited.
+    ClockChoice choice{automatic_->isChecked()};
+    for (int row = 0; row < table_->rowCount(); ++row) {
+        const QString text = table_->item(row, kTypedColumn)->text().trimmed().replace(u'−', u'-');
+        if (text.isEmpty()) continue;
+        const auto offset = parseDuration(text.toStdString());
+        if (!offset || (*offset != 0 && text.back().isDigit()))
+            return problem_->setText("“" + text +
+                                     "” is not a time. Give a number with ns, us, ms or s.");
+        choice.typed[study_->job().ranks()[static_cast<std::size_t>(row)].key] = *offset;
+    }
+    workspace_.setClocks(choice);
+    QDialog::accept();
+}
+
+}  // namespace ranklane

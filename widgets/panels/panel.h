@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/workspace.h"
+
+namespace ranklane {
+
+/// A view of the Workspace that does its work only while it can be seen.
+class Panel : public QWidget {
+public:
+    /// It refreshes for a new study, a new theme, and each of `causes`.
+    Panel(Workspace& workspace, std::initializer_list<void (Workspace::*)()> causes = {});
+
+protected:
+    virtual void refresh() = 0;
+    /// Refreshes now if visible, else when next shown.
+    void invalidate();
+    /// Work for `refresh`. It is dropped when the panel is invalidated, so no result is ever stale.
+    Background& background(std::size_t index = 0) { return backgrounds_.at(index); }
+    Workspace& workspace() const { return workspace_; }
+    const Study& study() const { return workspace_.study(); }
+
+    void showEvent(QShowEvent* event) override;
+
+private:
+    Workspace& workspace_;
+    std::array<Background, 2> backgrounds_;
+    bool stale_ = true;
+};
+
+}  // namespace ranklane

@@ -1,0 +1,111 @@
+#include "widgets/panels/rich_text.h"
+
+#include <QAbstractTextDocumentLayout>
+
+#include "widgets/text.h"
+#include "widgets/theme.h"
+
+namespace ranklane {
+namespace {
+
+/// Laying out more would stall the window. "Copy" gives the whole.
+constexpr std::size_t kLongestText = 2000;
+
+QString escaped(std::string_view text) {
+    return (qs(text.substr(0, kLongestText)) + (text.size() > kLongestText ? "…" : ""))
+        .toHtmlEscaped();
+}
+
+QColor colourOf(Page::Tone tone) {
+    const Theme& theme = Theme::current();
+    if (tone == Page::Tone::Faint) return theme.faint;
+    return tone == Page::Tone::Alarm ? theme.alarm : theme.text;
+}
+
+QString styled(std::string_view text, Page::Tone tone, int marginTop) {
+    return "<p style='margin:" + QString::number(marginTop) +
+           "px 0 0 0; color:" + colourOf(tone).name() +
+           (tone == Page::Tone::Strong ? "; font-weight:bold'>" : "'>") + escaped(text) + "</p>";
+}
+
+}  // namespace
+
+void Page::append(const QString& html) {
+    if (std::exchange(inTable_, false)) html_ += "</table>";
+    html_ += html;
+}
+
+void Page::title(std::string_view text) {
+    append(QString("<p style='margin:0; font-weight:bold") +
+           (text.size() < 34 ? "; font-size:large'>" : "'>") + escaped(text.substr(0, 600)) +
+           (text.size() > 600 ? "…</p>" : "</p>"));
+}
+
+void Page::heading(std::string_view text) {
+    append(styled(text, Tone::Strong, 10));
+}
+void Page::paragraph(std::string_view text, Tone tone) {
+    append(styled(text, tone, html_.isEmpty() ? 0 : 5));
+}
+void Page::line(std::string_view text, Tone tone) {
+    append(styled(text, tone, 2));
+}
+
+void Page::row(std::string_view label, std::string_view value) {
+    if (!std::exchange(inTable_, true))
+        html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:4px'>";
+    html_ += "<tr><td style='padding:2px 8px 2px 0; white-space:" +
+             QString(label.size() <= 26 ? "nowrap" : "normal") +
+             "; color:" + colourOf(Tone::Faint).name() + "'>" + escaped(label) +
+             "</td><td align='right' style='padding:2px 0'>" + escaped(value) + "</td></tr>";
+}
+
+QString Page::anchor(Link link, const QColor& colour) {
+    actions_.push_back(std::move(link.follow));
+    return "<a href='link:" + QString::number(actions_.size() - 1) +
+           "' style='text-decoration:none; color:" + colour.name() + "'>" + escaped(link.text) +
+           "</a>";
+}
+
+QString Page::anchors(std::vector<Link> links) {
+    QStringList all;
+    for (Link& link : links) all << anchor(std::move(link), Theme::current().accent);
+    return all.join(" · ");
+}
+
+void Page::links(std::vector<Link> links) {
+    append("<p style='margin:4px 0 0 0'>" + anchors(std::move(links)) + "</p>");
+}
+
+void Page::linkedSentence(Link sentence, Tone tone, std::vector<Link> more) {
+    const QString first = anchor(std::move(sentence), colourOf(tone));
+    append("<p style='margin:" + QString(html_.isEmpty() ? "0" : "10px") + " 0 0 0'><b>" + first +
+           "</b> &nbsp; " + anchors(std::move(more)) + "</p>");
+}
+
+RichText::RichText(const QString& name, bool growing, QWidget* parent) : QTextBrowser(parent) {
+    setAccessibleName(name);
+    setFrameShape(QFrame::NoFrame);
+    setOpenLinks(false);
+    setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    document()->setDocumentMargin(10);
+    connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
+        const std::size_t index = url.path().toULongLong();
+        // A copy, since following a link may replace the page.
+        if (const auto action = index < actions_.size() ? actions_[index] : nullptr) action();
+    });
+    if (!growing) return;
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(
+        document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+        [this](const QSizeF& size) { setFixedHeight(static_cast<int>(std::ceil(size.height()))); });
+}
+
+void RichText::show(Page page) {
+    page.append({});
+    actions_ = std::move(page.actions_);
+    setHtml(page.html_);
+}
+
+}  // namespace ranklane

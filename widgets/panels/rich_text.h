@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QTextBrowser>
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace ranklane {
+
+/// Formatted text with links. All that is put in is escaped, so a name from a trace stays text.
+class Page {
+public:
+    struct Link {
+        std::string text;
+        std::function<void()> follow;
+    };
+    enum class Tone : std::uint8_t { Plain, Faint, Alarm, Strong };
+
+    void title(std::string_view text);
+    void heading(std::string_view text);
+    void paragraph(std::string_view text, Tone tone = Tone::Plain);
+    void line(std::string_view text, Tone tone = Tone::Plain);
+    void row(std::string_view label, std::string_view value);
+    void links(std::vector<Link> links);
+    /// A sentence that is itself a link, with more links after it.
+    void linkedSentence(Link sentence, Tone tone, std::vector<Link> more);
+
+private:
+    friend class RichText;
+    void append(const QString& html);
+    QString anchor(Link link, const QColor& colour);
+    QString anchors(std::vector<Link> links);
+
+    QString html_;
+    bool inTable_ = false;
+    std::vector<std::function<void()>> actions_;
+};
+
+/// Shows a Page. Its text can be selected and copied, and Tab reaches its links.
+class RichText : public QTextBrowser {
+public:
+    /// With `growing` it is as tall as its text, for stacking; else it scrolls.
+    RichText(const QString& name, bool growing, QWidget* parent = nullptr);
+    void show(Page page);
+    using QTextBrowser::show;
+
+private:
+    std::vector<std::function<void()>> actions_;
+};
+
+}  // namespace ranklane

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include "core/text/units.h"
+#include "widgets/panels/side_panels.h"
+#include "widgets/text.h"
+#include "widgets/timeline/hover_text.h"
+
+namespace ranklane {
+namespace {
+
+using Facts = std::vector<std::pair<std::string, std::string>>;
+
+constexpr std::size_t kMostArgs = 100;
+constexpr std::size_t kMostLinks = 24;
+/// Parsing more would stall the window; such args are shown as they are.
+constexpr std::size_t kLargestParsedArgs = std::size_t{1} << 20;
+
+Facts factsOf(const Study& study, const SelectedSlice& own) {
+    const Trace& trace = study.job().trace(own.ref.trace);
+    const Slice& slice = own.slice();
+    const LaneId lane = own.ref.place.lane;
+    Facts facts = {{"Lane", study.job().ranks()[study.job().slotOf(own.ref.trace, lane)].title +
+                                " · " + trace.laneTitle(lane)}};
+    if (!own.label().category.empty()) facts.emplace_back("Category", own.label().category);
+    facts.emplace_back("Start", formatExactDuration(slice.start + study.shift(own.ref.trace, lane) -
+                                                    study.extent.start));
+    facts.emplace_back("Duration", describeDuration(slice, own.label(), true));
+    if (own.label().form == Form::Span && !slice.unfinished())
+        facts.emplace_back("Self time", formatExactDuration(own.self));
+    facts.emplace_back("Recorded at", slice.start >= kEarliestWallClock
+                                          ? formatWallClock(slice.start)
+                                          : formatExactDuration(slice.start));
+    return facts;
+}
+
+Facts argsOf(const std::string& text) {
+    if (text.size() > kLargestParsedArgs) return {{"args", text}};
+    const auto fields = nlohmann::ordered_json::parse(text, nullptr, false);
+    if (!fields.is_object()) return text.empty() ? Facts() : Facts{{"args", text}};
+    Facts args;
+    for (const auto& each : fields.items())
+        args.emplace_back(each.key(), each.value().is_string() ? each.value().get<std::string>()
+                                                               : each.value().dump());
+    return args;
+}
+
+void addLinks(Page& page, Workspace& workspace, const SelectedSlice& own, std::string_view heading,
+              std::span<const SlicePlace> places) {
+    if (places.empty()) return;
+    page.heading(heading);
+    if (places.size() > kMostLinks)
+        page.line(fmt::format("… {} more", places.size() - kMostLinks), Page::Tone::Faint);
+    for (const SlicePlace place : places.last(std::min(places.size(), kMostLinks))) {
+        const std::string& name = own.detail->labelAt(place).name;
+        page.links({{fmt::format("{}{}", name.substr(0, 120), name.size() > 120 ? "…" : ""),
+                     [&workspace, ref = SliceRef{own.ref.trace, place}] {
+                         workspace.select(ref, Workspace::Reveal::Scroll);
+                     }}});
+    }
+}
+
+}  // namespace
+
+Page selectionPage(Workspace& workspace) {
+    Page page;
+    const auto& selected = workspace.selection().slice;
+    if (!selected) {
+        page.paragraph(
+            "Click a slice to see its times and args, or drag over an area to add it up.",
+            Page::Tone::Faint);
+        return page;
+    }
+    const Facts facts = factsOf(workspace.study(), *selected);
+    const Facts args = argsOf(selected->args);
+    page.title(selected->label().name.empty() ? "(no name)" : selected->label().name);
+    for (const auto& [name, value] : facts) page.row(name, value);
+    page.links(
+        {{"Zoom to it",
+          [&workspace, ref = selected->ref] { workspace.select(ref, Workspace::Reveal::Zoom); }},
+         {"Copy all", [name = selected->label().name, facts, args] {
+              std::string text = name + "\n";
+              for (const Facts* list : {&facts, &args}) {
+                  for (const auto& [key, value] : *list)
+                      text += fmt::format("{}: {}\n", key, value);
+              }
+              QGuiApplication::clipboard()->setText(qs(text));
+          }}});
+    if (selected->launchChain.empty())
+        addLinks(page, workspace, *selected, "Comes from", selected->flows.from);
+    addLinks(page, workspace, *selected, "Launched by (outermost first)", selected->launchChain);
+    addLinks(page, workspace, *selected, "Leads to", selected->flows.to);
+    if (!args.empty()) page.heading("Args");
+    for (const auto& [name, value] : std::span(args).first(std::min(args.size(), kMostArgs)))
+        page.row(name, value);
+    if (args.size() > kMostArgs)
+        page.line(fmt::format("… and {} more, which “Copy all” includes", args.size() - kMostArgs),
+                  Page::Tone::Faint);
+    return page;
+}
+
+}  // namespace ranklane

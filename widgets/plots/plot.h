@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace ranklane {
+
+/// A small chart whose parts have tooltips and can be clicked, or reached by arrow keys and Space.
+class Plot : public QWidget {
+public:
+    explicit Plot(const QString& name);
+
+protected:
+    /// The parts are numbered from 0.
+    virtual std::size_t partCount() const = 0;
+    virtual std::optional<std::size_t> partAt(QPoint point) const = 0;
+    virtual QRectF rectOf(std::size_t part) const = 0;
+    virtual std::string describe(std::size_t part) const = 0;
+    virtual void activate(std::size_t part) = 0;
+    virtual void draw(QPainter& painter) = 0;
+
+    /// Plain text in one line, shortened to fit.
+    static void write(QPainter& painter, const QRectF& box, std::string_view text,
+                      Qt::Alignment side, const QColor& colour);
+    /// For a plot with nothing to draw.
+    void explain(QPainter& painter, const QString& why) const;
+
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    bool key(int code);
+
+    std::optional<std::size_t> current_;
+};
+
+}  // namespace ranklane

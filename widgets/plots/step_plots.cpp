@@ -1,0 +1,177 @@
+#include "widgets/plots/step_plots.h"
+
+#include <fmt/format.h>
+
+#include <QPainter>
+
+#include "core/analysis/median.h"
+#include "core/text/units.h"
+#include "widgets/theme.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kMostCurves = 7;
+
+QColor mix(const QColor& from, const QColor& to, double share) {
+    const auto channel = [&](int a, int b) {
+        return a + static_cast<int>((b - a) * std::clamp(share, 0.0, 1.0));
+    };
+    return {channel(from.red(), to.red()), channel(from.green(), to.green()),
+            channel(from.blue(), to.blue())};
+}
+
+}  // namespace
+
+void StepGridPlot::setGrid(std::shared_ptr<const StepGrid> grid) {
+    grid_ = std::move(grid);
+    picture_ = {};
+    update();
+}
+
+std::string StepGridPlot::describe(std::size_t part) const {
+    const StepGrid::Cell& cell = grid_->cells[part];
+    return fmt::format(
+        "{}, step {}: {}\n{:+.0f}% against the median, {}", grid_->series[cell.series].title,
+        cell.step->number, formatDuration(cell.value),
+        100 * ratio(cell.value - grid_->median, grid_->median), formatDuration(grid_->median));
+}
+
+void StepGridPlot::activate(std::size_t part) {
+    const StepGrid::Cell& cell = grid_->cells[part];
+    workspace_.selectAt(grid_->series[cell.series].trace, cell.step->lane, cell.step->range.start,
+                        maskOf(Kind::Step), Workspace::Reveal::Zoom);
+}
+
+QRectF StepGridPlot::area() const {
+    return QRectF(rect()).adjusted(76, 24, -14, -22);
+}
+
+double StepGridPlot::xOf(double column) const {
+    return area().left() + column / static_cast<double>(grid_->numbers.size()) * area().width();
+}
+
+void StepGridPlot::drawStepAxis(QPainter& painter) const {
+    const std::size_t stride =
+        1 + static_cast<std::size_t>(static_cast<double>(grid_->numbers.size()) * 56 /
+                                     std::max(1.0, area().width()));
+    for (std::size_t i = 0; i < grid_->numbers.size(); i += stride) {
+        write(painter, QRectF(xOf(static_cast<double>(i) + 0.5) - 28, area().bottom() + 3, 56, 16),
+              std::to_string(grid_->numbers[i]), Qt::AlignHCenter, Theme::current().faint);
+    }
+    write(painter, QRectF(0, area().bottom() + 3, area().left() - 26, 16), "step", Qt::AlignRight,
+          Theme::current().faint);
+}
+
+void StepGridPlot::draw(QPainter& painter) {
+    if (grid_->cells.empty()) return;
+    if (picture_.size() != size() * devicePixelRatioF()) {
+        picture_ = QImage(size() * devicePixelRatioF(), QImage::Format_RGB32);
+        picture_.setDevicePixelRatio(devicePixelRatioF());
+        picture_.fill(Theme::current().canvas);
+        QPainter cached(&picture_);
+        cached.setFont(painter.font());
+        drawStepAxis(cached);
+        drawCells(cached);
+    }
+    painter.drawImage(0, 0, picture_);
+}
+
+QPointF StepTimePlot::place(const StepGrid::Cell& cell) const {
+    return {xOf(cell.column + 0.5),
+            area().bottom() - ratio(cell.value, grid().cells.back().value) * area().height()};
+}
+
+QRectF StepTimePlot::rectOf(std::size_t part) const {
+    return {place(grid().cells[part]) - QPointF(5, 5), QSizeF(11, 11)};
+}
+
+std::optional<std::size_t> StepTimePlot::partAt(QPoint point) const {
+    if (grid().cells.empty()) return std::nullopt;
+    // Cells are in order of value, so those near the pointer's height are next to each other.
+    const auto heightOf = [this](const StepGrid::Cell& cell) { return place(cell).y(); };
+    const auto first =
+        std::ranges::lower_bound(grid().cells, point.y() + 10, std::greater(), heightOf);
+    const auto last =
+        std::ranges::lower_bound(grid().cells, point.y() - 10, std::greater(), heightOf);
+    const auto distance = [&](const StepGrid::Cell& cell) {
+        return (place(cell) - point).manhattanLength();
+    };
+    const auto nearest = std::ranges::min_element(first, last, {}, distance);
+    return nearest == last || distance(*nearest) > 14
+               ? std::nullopt
+               : std::optional(static_cast<std::size_t>(nearest - grid().cells.begin()));
+}
+
+void StepTimePlot::drawCells(QPainter& painter) {
+    const Theme& theme = Theme::current();
+    const QRectF box = area();
+    write(painter, QRectF(8, 2, width() - 16, 16),
+          fmt::format("{}; the median is {}", grid().measure, formatDuration(grid().median)),
+          Qt::AlignLeft, theme.text);
+    for (const int half : {0, 1, 2}) {
+        const double y = box.bottom() - half * box.height() / 2;
+        painter.fillRect(QRectF(box.left(), y, box.width(), 1),
+                         half == 0 ? theme.line : theme.grid);
+        write(painter, QRectF(0, y - 8, box.left() - 6, 16),
+              half == 0 ? "0" : formatDuration(grid().cells.back().value / 2 * half),
+              Qt::AlignRight, theme.faint);
+    }
+    const double radius = static_cast<double>(grid().numbers.size()) > box.width() / 8 ? 1.5 : 3;
+    QPoint previous;
+    for (const StepGrid::Cell& cell : grid().cells) {
+        const QPointF at = place(cell);
+        if (std::exchange(previous, at.toPoint()) == at.toPoint()) continue;
+        painter.fillRect(QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius),
+                         theme.seriesColour(grid().series.size() <= kMostCurves ? cell.series : 0));
+    }
+}
+
+double StepHeatMap::rowHeight() const {
+    return std::min(30.0, area().height() / static_cast<double>(grid().series.size()));
+}
+
+QRectF StepHeatMap::rectOf(std::size_t part) const {
+    const StepGrid::Cell& cell = grid().cells[part];
+    return {xOf(cell.column), area().top() + cell.series * rowHeight(),
+            std::max(2.0, xOf(1) - xOf(0)), std::max(2.0, rowHeight())};
+}
+
+std::optional<std::size_t> StepHeatMap::partAt(QPoint point) const {
+    for (std::size_t part = partCount(); part-- > 0 && area().contains(point);) {
+        if (rectOf(part).contains(point)) return part;
+    }
+    return std::nullopt;
+}
+
+void StepHeatMap::drawCells(QPainter& painter) {
+    const Theme& theme = Theme::current();
+    // Never less than a tenth, so that a steady run does not look like an alarming one.
+    const double fullScale =
+        std::clamp(ratio(grid().cells.back().value - grid().median, grid().median), 0.1, 1.0);
+    const QColor slowest = theme.dark ? QColor(0xffb347) : QColor(0xb34700);
+    write(painter, QRectF(8, 2, width() - 150, 16), "Against the median", Qt::AlignLeft,
+          theme.text);
+    for (int i = 0; i < 40; ++i)
+        painter.fillRect(width() - 110 + i, 6, 1, 9, mix(theme.idle, slowest, i / 39.0));
+    write(painter, QRectF(width() - 140, 2, 26, 16), "0", Qt::AlignRight, theme.faint);
+    write(painter, QRectF(width() - 66, 2, 60, 16), fmt::format("+{:.0f}%", 100 * fullScale),
+          Qt::AlignLeft, theme.faint);
+    for (std::size_t part = 0; part < partCount(); ++part) {
+        const double excess =
+            ratio(grid().cells[part].value - grid().median, grid().median) / fullScale;
+        const QRectF box = rectOf(part);
+        painter.fillRect(box.adjusted(0, 0, box.width() > 8 ? -1 : 0, box.height() > 8 ? -1 : 0),
+                         excess >= 0 ? mix(theme.idle, slowest, excess)
+                                     : mix(theme.idle, theme.compute, -excess / 3));
+    }
+    const auto stride = static_cast<std::size_t>(std::ceil(12 / rowHeight()));
+    for (std::size_t i = 0; i < grid().series.size(); i += stride) {
+        write(painter,
+              QRectF(2, area().top() + static_cast<double>(i) * rowHeight(), area().left() - 8,
+                     rowHeight()),
+              grid().series[i].title, Qt::AlignRight, theme.faint);
+    }
+}
+
+}  // namespace ranklane

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/analysis/gpu_time.h"
+#include "widgets/plots/plot.h"
+#include "widgets/workspace.h"
+
+namespace ranklane {
+
+/// Compute, exposed communication, copies and idle time, as one stacked bar a row.
+class TimeSplitBars : public Plot {
+public:
+    struct Bar {
+        std::string title;
+        RankSlot slot = 0;
+        TimeRange range;
+        TimeSplit split;
+    };
+
+    explicit TimeSplitBars(Workspace& workspace)
+        : Plot("GPU time as stacked bars"), workspace_(workspace) {}
+    void setBars(std::vector<Bar> bars);
+    /// Shows that bar's rank and time on the timeline.
+    void activate(std::size_t part) override;
+
+private:
+    std::size_t partCount() const override { return bars_.size(); }
+    std::optional<std::size_t> partAt(QPoint point) const override;
+    QRectF rectOf(std::size_t part) const override;
+    std::string describe(std::size_t part) const override;
+    void draw(QPainter& painter) override;
+
+    Workspace& workspace_;
+    std::vector<Bar> bars_;
+    Nanos longest_ = 0;
+};
+
+}  // namespace ranklane

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include "core/text/units.h"
+#include "widgets/panels/panel.h"
+#include "widgets/panels/rich_text.h"
+#include "widgets/tabs/tabs.h"
+#include "widgets/text.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kMostShown = 50;
+
+class FindingsTab : public Panel {
+public:
+    explicit FindingsTab(Workspace& workspace)
+        : Panel(workspace), text_(new RichText("Findings", false)) {
+        layOutSideBySide(*this, {{text_, 1}});
+    }
+
+private:
+    void refresh() override {
+        const Diagnosis& diagnosis = study().diagnosis;
+        Page page;
+        if (study().matching().ofCall.empty())
+            page.paragraph("Findings appear when all files have been read.", Page::Tone::Faint);
+        else if (diagnosis.verdict == Verdict::Healthy) {
+            page.paragraph(fmt::format("No hang, mismatch or straggler in {}.",
+                                       countOf(std::ssize(study().listed), "collective")),
+                           Page::Tone::Strong);
+        }
+        for (const Finding& finding :
+             std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostShown))) {
+            const auto show = [&owner = workspace(), finding] { owner.showFinding(finding); };
+            std::vector<Page::Link> links = {
+                {"Copy", [finding] { QGuiApplication::clipboard()->setText(qs(finding.text())); }}};
+            if (finding.collective != kNone || finding.trace != kNone)
+                links.insert(links.begin(), {"Show", show});
+            page.linkedSentence({finding.message, show},
+                                isFault(finding.verdict) ? Page::Tone::Alarm : Page::Tone::Plain,
+                                std::move(links));
+            for (const std::string& line : finding.details) page.line(line, Page::Tone::Faint);
+        }
+        if (diagnosis.findings.size() > kMostShown) {
+            page.paragraph(fmt::format("… and {} more, which “ranklane diagnose” lists.",
+                                       diagnosis.findings.size() - kMostShown),
+                           Page::Tone::Faint);
+        }
+        text_->show(std::move(page));
+    }
+
+    RichText* text_;
+};
+
+}  // namespace
+
+QWidget* makeFindingsTab(Workspace& workspace) {
+    return new FindingsTab(workspace);
+}
+
+}  // namespace ranklane

@@ -1,0 +1,104 @@
+#include <QComboBox>
+
+#include "core/text/units.h"
+#include "core/writers/tables.h"
+#include "widgets/panels/panel.h"
+#include "widgets/plots/histogram_plot.h"
+#include "widgets/tabs/table_view.h"
+#include "widgets/tabs/tabs.h"
+#include "widgets/text.h"
+
+namespace ranklane {
+namespace {
+
+/// Slices by name, for the selected area or else the whole job.
+class SlicesTab : public Panel {
+public:
+    explicit SlicesTab(Workspace& workspace)
+        : Panel(workspace, {&Workspace::areaChanged}),
+          kinds_(new QComboBox),
+          table_(new TableView(workspace, "Slices by name")),
+          plot_(new HistogramPlot(workspace)) {
+        kinds_->setAccessibleName("Kinds of slice");
+        kinds_->addItems({"All slices", "GPU kernels", "Operators", "Python functions"});
+        table_->addControl(kinds_);
+        layOutSideBySide(*this, {{table_, 3}, {plot_, 1}});
+        connect(kinds_, &QComboBox::activated, this, [this] {
+            kindsChosen_ = true;
+            invalidate();
+        });
+        connect(table_, &TableView::rowChosen, this, &SlicesTab::showHistogram);
+        connect(&workspace, &Workspace::selectionChanged, this, &SlicesTab::followSelection);
+    }
+
+private:
+    enum Choice : std::uint8_t { All, Kernels, Operators, Python };
+
+    Scope scope() const {
+        Scope scope = workspace().scene().area.value_or(Scope());
+        const int choice = kinds_->currentIndex();
+        if (choice == Kernels)
+            std::tie(scope.kinds, scope.gpuOnly) = std::pair(Scope::kernels().kinds, true);
+        if (choice == Operators || choice == Python)
+            scope.kinds = maskOf(choice == Python ? Kind::Python : Kind::Operator);
+        return scope;
+    }
+
+    void refresh() override {
+        const auto& area = workspace().scene().area;
+        const bool hasKernels = std::ranges::any_of(study().job().traces(), [](const auto& trace) {
+            return (trace->groups.front().kinds & maskOf(Kind::Compute)) != 0;
+        });
+        if (!kindsChosen_) kinds_->setCurrentIndex(hasKernels && !area ? Kernels : All);
+        table_->setCaption(area ? qs("Whole slices that touch the selected " +
+                                     formatDuration(area->range.length()))
+                                : "Whole job. Drag on the timeline for an area.");
+        table_->showMessage("Adding up…");
+        names_.clear();
+        plot_->setHistogram({});
+        background().run(
+            [shared = workspace().scene().study, own = scope()](const CancelToken& token) {
+                return statisticsByName(*shared, own, token);
+            },
+            [this](std::vector<NameStatistics> rows) {
+                for (const NameStatistics& row : rows) names_.push_back(row.name);
+                table_->setTable(namesTable(std::move(rows)),
+                                 "No slices of this kind with a measured duration are here.");
+                followSelection();
+            });
+    }
+
+    void showHistogram(std::size_t row) {
+        shownRow_ = row;
+        background(1).run(
+            [shared = workspace().scene().study, own = scope(), name = names_[row]](
+                const CancelToken& token) { return histogramOf(*shared, own, name, token); },
+            [this](Histogram histogram) { plot_->setHistogram(std::move(histogram)); });
+    }
+
+    void followSelection() {
+        const auto& selected = workspace().selection().slice;
+        const auto found = selected && isVisible()
+                               ? std::ranges::find(names_, selected->label().name)
+                               : names_.end();
+        if (found == names_.end()) return shownRow_.reset();
+        const auto row = static_cast<std::size_t>(found - names_.begin());
+        table_->highlight(row);
+        if (shownRow_ != row) showHistogram(row);
+    }
+
+    QComboBox* kinds_;
+    TableView* table_;
+    HistogramPlot* plot_;
+    bool kindsChosen_ = false;
+    std::vector<std::string> names_;
+    std::optional<std::size_t> shownRow_;
+};
+
+}  // namespace
+
+QWidget* makeSlicesTab(Workspace& workspace) {
+    return new SlicesTab(workspace);
+}
+
+}  // namespace ranklane

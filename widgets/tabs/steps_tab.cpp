@@ -1,0 +1,83 @@
+#include <QComboBox>
+
+#include "core/writers/tables.h"
+#include "widgets/panels/panel.h"
+#include "widgets/plots/step_plots.h"
+#include "widgets/tabs/table_view.h"
+#include "widgets/tabs/tabs.h"
+
+namespace ranklane {
+namespace {
+
+class StepsTab : public Panel {
+public:
+    explicit StepsTab(Workspace& workspace)
+        : Panel(workspace),
+          measure_(new QComboBox),
+          table_(new TableView(workspace, "Steps")),
+          plots_{new StepTimePlot(workspace), new StepHeatMap(workspace)} {
+        measure_->setAccessibleName("What to plot");
+        measure_->setToolTip(
+            "Ranks that wait for each other all have the same step time. Without the waiting, the "
+            "slow one stands out.");
+        measure_->addItems({"Step time", "Without waiting"});
+        table_->addControl(measure_);
+        layOutSideBySide(*this, {{plots_[0], 1}, {plots_[1], 1}, {table_, 1}});
+        connect(measure_, &QComboBox::activated, this, [this] { invalidate(); });
+        connect(table_, &TableView::rowChosen, this, &StepsTab::goToRow);
+    }
+
+private:
+    void refresh() override {
+        const StudyPointer shared = workspace().scene().study;
+        measure_->setVisible(std::ranges::any_of(
+            shared->figures, [](const Figures& each) { return each.last && each.transfer; }));
+        present(std::make_shared<StepGrid>(), {}, "Adding up…");
+        background().run(
+            [shared, withoutWaiting = !measure_->isHidden() &&
+                                      measure_->currentIndex() == 1](const CancelToken&) {
+                return std::pair(
+                    std::make_shared<const StepGrid>(stepGrid(*shared, withoutWaiting)),
+                    stepsTable(shared));
+            },
+            [this](auto made) {
+                present(
+                    made.first, std::move(made.second),
+                    "No steps are recorded. Open a training log, or call the profiler's step().");
+            });
+    }
+
+    void present(const std::shared_ptr<const StepGrid>& grid, Table table,
+                 const QString& whyEmpty) {
+        grid_ = grid;
+        table_->setTable(std::move(table), whyEmpty);
+        for (StepGridPlot* plot : plots_) {
+            plot->setGrid(grid);
+            plot->setVisible(!grid->cells.empty());
+        }
+    }
+
+    void goToRow(std::size_t row) {
+        for (const StepSeries& series : grid_->series) {
+            if (row < series.steps.size()) {
+                return workspace().selectAt(series.trace, series.steps[row]->lane,
+                                            series.steps[row]->range.start, maskOf(Kind::Step),
+                                            Workspace::Reveal::Zoom);
+            }
+            row -= series.steps.size();
+        }
+    }
+
+    QComboBox* measure_;
+    TableView* table_;
+    std::array<StepGridPlot*, 2> plots_;
+    std::shared_ptr<const StepGrid> grid_;
+};
+
+}  // namespace
+
+QWidget* makeStepsTab(Workspace& workspace) {
+    return new StepsTab(workspace);
+}
+
+}  // namespace ranklane

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/tabs/table_model.h"
+#include "widgets/workspace.h"
+
+class QHBoxLayout;
+class QLabel;
+class QLineEdit;
+class QTableView;
+
+namespace ranklane {
+
+/// A Table with a filter, sorting and CSV export. Both run in the background. Rows are always
+/// given as the Table numbers them.
+class TableView : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `name` is for screen readers, and for the CSV file.
+    TableView(Workspace& workspace, const QString& name);
+
+    /// `whyEmpty` shows in place of a table with no rows.
+    void setTable(Table table, const QString& whyEmpty);
+    void showMessage(const QString& message) { setTable({}, message); }
+    /// Adds a control to the left of the filter.
+    void addControl(QWidget* control);
+    void setCaption(const QString& caption);
+    /// Highlights a row without reporting it as chosen.
+    void highlight(std::optional<std::size_t> row);
+
+signals:
+    void rowChosen(std::size_t row);
+
+private:
+    void arrange();
+    void present(std::vector<std::size_t> rows, bool newTable);
+    void fitColumns();
+    void resizeEvent(QResizeEvent* event) override;
+
+    Workspace& workspace_;
+    Table table_;
+    bool tableIsNew_ = false;
+    bool highlighting_ = false;
+    std::optional<std::size_t> highlighted_;
+    TableModel* model_;
+    QTableView* view_;
+    QLineEdit* filter_;
+    QLabel* caption_;
+    QLabel* message_;
+    QWidget* exportButton_ = nullptr;
+    QHBoxLayout* controls_;
+    int controlCount_ = 0;
+    Background arranging_;
+};
+
+}  // namespace ranklane

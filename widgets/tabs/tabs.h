@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QTabWidget>
+
+#include "widgets/workspace.h"
+
+namespace ranklane {
+
+class CompareTab;
+class SearchTab;
+
+/// The tabs below the timeline.
+class BottomTabs : public QTabWidget {
+public:
+    enum Tab : std::uint8_t {
+        Findings,
+        Collectives,
+        Slices,
+        GpuTime,
+        Steps,
+        Search,
+        Compare,
+        Notes
+    };
+
+    explicit BottomTabs(Workspace& workspace, QWidget* parent = nullptr);
+    SearchTab& search() const { return *search_; }
+    CompareTab& compare() const { return *compare_; }
+    /// After a load: the tab that has most to say about this job.
+    void showMostTelling();
+    QSize sizeHint() const override { return {900, 230}; }
+
+private:
+    void updateTitles();
+
+    Workspace& workspace_;
+    SearchTab* search_;
+    CompareTab* compare_;
+};
+
+QWidget* makeFindingsTab(Workspace& workspace);
+QWidget* makeCollectivesTab(Workspace& workspace);
+QWidget* makeSlicesTab(Workspace& workspace);
+QWidget* makeGpuTimeTab(Workspace& workspace);
+QWidget* makeStepsTab(Workspace& workspace);
+QWidget* makeNotesTab(Workspace& workspace);
+
+/// Fills `owner` with widgets side by side, each with its share of the width.
+void layOutSideBySide(QWidget& owner, const std::vector<std::pair<QWidget*, int>>& parts);
+
+}  // namespace ranklane

@@ -1,0 +1,173 @@
+#include "widgets/theme.h"
+
+#include <QApplication>
+#include <QPalette>
+#include <QToolTip>
+
+#include <array>
+
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace {
+
+const Theme* applied = nullptr;
+
+/// FNV-1a without the digits, so that "step 1" and "step 2" look alike, on every machine.
+unsigned nameHash(std::string_view name) {
+    unsigned hash = 2166136261U;
+    for (const char c : name.substr(0, 200))
+        hash = isDigit(c) ? hash : (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    return hash ^ hash >> 15;
+}
+
+QString styleSheet(const Theme& theme) {
+    QString sheet = R"(
+QToolBar { border: none; spacing: 6px; padding: 2px 8px 6px 8px; background: $chrome; }
+QMenuBar, QStatusBar { background: $chrome; }
+QStatusBar QLabel { color: $faint; padding: 0 6px; }
+QStatusBar::item { border: none; }
+QToolBar QToolButton, QPushButton { background: $canvas; border: 1px solid $line; border-radius: 4px; padding: 4px 10px; }
+QToolBar QToolButton:hover, QPushButton:hover, QPushButton:focus, QToolBar QToolButton:focus { border-color: $accent; }
+QToolBar QToolButton::menu-indicator { image: none; }
+QLineEdit { background: $canvas; border: 1px solid $line; border-radius: 4px; padding: 3px 6px; }
+QLineEdit:focus { border-color: $accent; }
+QLineEdit#laneFilter { border: none; border-radius: 0; padding: 0 8px; }
+QSplitter::handle { background: $line; }
+QTabWidget::pane { border: none; background: $canvas; }
+QTabBar::tab { color: $faint; padding: 6px 12px; border: none; border-bottom: 2px solid transparent; }
+QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
+QTabBar::tab:focus { background: $selected; }
+QTableView { border: none; background: $canvas; selection-background-color: $selected; selection-color: $text; }
+QHeaderView { background: $canvas; }
+QHeaderView::section { background: $canvas; color: $faint; border: none; border-bottom: 1px solid $line; padding: 3px 6px; }
+QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
+QPushButton#sectionHeader:focus { background: $selected; }
+QLabel#hint { color: $faint; }
+)";
+    for (const auto& [name, colour] : {std::pair("$chrome", theme.chrome),
+                                       {"$canvas", theme.canvas},
+                                       {"$line", theme.line},
+                                       {"$faint", theme.faint},
+                                       {"$text", theme.text},
+                                       {"$accent", theme.accent},
+                                       {"$selected", theme.selected}}) {
+        sheet.replace(name, colour.name());
+    }
+    return sheet;
+}
+
+}  // namespace
+
+const Theme& Theme::light() {
+    static const Theme kTheme{.canvas = 0xffffff,
+                              .chrome = 0xf4f5f7,
+                              .line = 0xd9dce1,
+                              .grid = 0xeef0f3,
+                              .text = 0x1f2430,
+                              .faint = 0x667080,
+                              .accent = 0x2f6cc0,
+                              .selected = 0xe1ecfa,
+                              .alarm = 0xb3261e,
+                              .alarmFill = 0xfdeceb,
+                              .compute = 0x4a80c8,
+                              .transfer = 0xe08a1a,
+                              .waiting = 0xf7dcb4,
+                              .copy = 0x3aa68a,
+                              .idle = 0xe3e6ea,
+                              .hostWork = 0xc9c2e4};
+    return kTheme;
+}
+
+const Theme& Theme::darkened() {
+    static const Theme kTheme{.dark = true,
+                              .canvas = 0x181b21,
+                              .chrome = 0x23272f,
+                              .line = 0x3a404b,
+                              .grid = 0x252932,
+                              .text = 0xe4e7ec,
+                              .faint = 0x9aa3b2,
+                              .accent = 0x7db0f5,
+                              .selected = 0x2a3b55,
+                              .alarm = 0xff8a80,
+                              .alarmFill = 0x45252a,
+                              .compute = 0x4a80c8,
+                              .transfer = 0xe8962a,
+                              .waiting = 0x6e5230,
+                              .copy = 0x3aa68a,
+                              .idle = 0x343a45,
+                              .hostWork = 0x5d5583};
+    return kTheme;
+}
+
+const Theme& Theme::current() {
+    return applied != nullptr ? *applied : light();
+}
+
+void Theme::apply() const {
+    applied = this;
+    QPalette palette(chrome, chrome);
+    for (const auto role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, text);
+        palette.setColor(QPalette::Disabled, role, faint);
+    }
+    palette.setColor(QPalette::Base, canvas);
+    palette.setColor(QPalette::AlternateBase, chrome);
+    palette.setColor(QPalette::ToolTipBase, chrome);
+    palette.setColor(QPalette::PlaceholderText, faint);
+    palette.setColor(QPalette::Link, accent);
+    palette.setColor(QPalette::Highlight, accent);
+    palette.setColor(QPalette::HighlightedText, canvas);
+    QApplication::setStyle("Fusion");
+    QApplication::setPalette(palette);
+    QToolTip::setPalette(palette);
+    qApp->setStyleSheet(styleSheet(*this));
+}
+
+QRgb Theme::sliceColour(const Label& label, bool byName) const {
+    const auto hash = static_cast<int>(nameHash(label.name) % 3600);
+    if (byName)
+        return QColor::fromHsl(hash / 10, dark ? 105 : 140, (dark ? 92 : 172) + hash % 10 * 3)
+            .rgb();
+    // Host work stays quiet: pale shades that tell neighbours apart and compete with nothing.
+    const auto quiet = [&](int hue, int spread, int saturation) {
+        return QColor::fromHsl(hue + hash * spread / 3600, dark ? saturation * 3 / 5 : saturation,
+                               (dark ? 88 : 204) + hash % 4 * 4)
+            .rgb();
+    };
+    switch (label.kind) {
+        case Kind::Compute: return compute.rgb();
+        case Kind::Communication: return transfer.rgb();
+        case Kind::Copy: return copy.rgb();
+        case Kind::Step:
+            return label.name.starts_with("ProfilerStep") ? hostWork.rgb() : compute.rgb();
+        case Kind::Phase: return quiet(150, 150, 120);
+        case Kind::Fault: return 0xffc9463d;
+        case Kind::GpuAnnotation: return quiet(210, 10, 40);
+        case Kind::Python: return quiet(185, 50, 70);
+        case Kind::Runtime: return quiet(215, 15, 90);
+        case Kind::Other: return quiet(160, 170, 100);
+        default: return quiet(240, 75, 95);
+    }
+}
+
+QColor Theme::seriesColour(std::size_t index) const {
+    // Okabe and Ito's set, which the colour-blind can tell apart.
+    const std::array<QColor, 7> colours = {compute,  transfer, copy, 0xcc79a7,
+                                           0x56b4e9, 0xd55e00, faint};
+    return colours.at(index % colours.size());
+}
+
+QColor inkOn(QRgb background) {
+    return qGray(background) > 135 ? QColor(0x1f2430) : QColor(Qt::white);
+}
+
+QFont pixelFont(int pixels, bool bold) {
+    QFont font = QGuiApplication::font();
+    font.setPixelSize(pixels);
+    font.setBold(bold);
+    return font;
+}
+
+}  // namespace ranklane

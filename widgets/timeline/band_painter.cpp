@@ -1,0 +1,229 @@
+#include "widgets/timeline/band_painter.h"
+
+#include <fmt/format.h>
+
+#include <QPainter>
+
+#include "core/analysis/median.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane {
+namespace {
+
+/// In logical pixels.
+constexpr double kNarrowestBar = 2.5;
+constexpr double kMarkWidth = 3;
+constexpr int kNarrowestLabelled = 26;
+
+}  // namespace
+
+std::string formatCounterValue(const Counter& counter, double value) {
+    if (std::abs(value) > 1e18) return fmt::format("{:.6g}", value);
+    if (counter.inBytes) return formatBytes(std::llround(value));
+    return value == std::floor(value) ? formatCount(std::llround(value))
+                                      : fmt::format("{:.6g}", value);
+}
+
+std::vector<QRgb>& BandPainter::coloursOf(const Frame& frame, std::uint32_t trace,
+                                          const Detail& detail) {
+    const std::pair colouring(&frame.theme, frame.scene.colourByName);
+    if (colouredJob_.lock() != frame.study().jobPointer || colouring_ != colouring) {
+        colours_.clear();
+        colouredJob_ = frame.study().jobPointer;
+        colouring_ = colouring;
+    }
+    std::vector<QRgb>& colours = colours_[trace];
+    colours.resize(detail.labels.size());
+    return colours;
+}
+
+void BandPainter::addBar(const Frame& frame, const RowSource& source, const Slice& slice,
+                         const Label& label, QRgb colour, const TimeScale& scale) {
+    const Study& study = frame.study();
+    double from = scale.columnOf(slice.start);
+    const double to = scale.columnOf(slice.end);
+    RowRaster::Bar bar{colour, withoutPrefix(label.name, "void "), slice.unfinished()};
+    const auto id = label.kind == Kind::Communication
+                        ? study.collectiveAt(source.trace, source.lane, slice.start)
+                        : std::nullopt;
+    if (bar.unfinished && label.kind == Kind::Communication) bar.colour = frame.theme.waiting.rgb();
+    if (id && !bar.unfinished && study.collective(*id).evidence != Evidence::Recorder) {
+        if (study.collective(*id).evidence == Evidence::Kernel &&
+            study.collective(*id).op != Op::Other)
+            bar.label = nameOf(study.collective(*id).op);
+        const Figures& figures = study.figures[*id];
+        const double lastArrival = std::min(
+            to, scale.columnOf(figures.lastArrival - study.shift(source.trace, source.lane)));
+        if (figures.last && lastArrival > from && !frame.scene.colourByName) {
+            raster_.fill(from, lastArrival + 1, {frame.theme.waiting.rgb(), "waiting"});
+            from = lastArrival;
+        }
+    }
+    raster_.fill(from, std::max(to, from + 1), bar);
+}
+
+void BandPainter::rasterise(const Frame& frame, const IntervalTree& tree, const RowSource& source,
+                            const Detail& detail) {
+    const Nanos shift = frame.study().shift(source.trace, source.lane);
+    const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
+                          frame.columns());
+    const double narrowest = kNarrowestBar * frame.pixelRatio;
+    std::vector<QRgb>& colours = coloursOf(frame, source.trace, detail);
+    const auto colourOf = [&](LabelId label) {
+        QRgb& colour = colours[label];
+        return colour != 0 ? colour
+                           : colour = frame.theme.sliceColour(detail.labels[label],
+                                                              frame.scene.colourByName);
+    };
+    const auto onSlice = [&](const Slice& slice) {
+        const Label& label = detail.labels[slice.label];
+        if (!source.shows(slice, label)) return;
+        const double from = scale.columnOf(slice.start);
+        const double to = scale.columnOf(slice.end);
+        if (to - from >= narrowest)
+            addBar(frame, source, slice, label, colourOf(slice.label), scale);
+        else if (label.form == Form::Mark)
+            raster_.shade(from, from + kMarkWidth * frame.pixelRatio - 1, colourOf(slice.label), 4);
+        else
+            raster_.shade(from, to, colourOf(slice.label), 1);
+    };
+    if (source.onlyUnfinished) {
+        if (!tree.slices().empty()) onSlice(tree.slices().back());
+        return;
+    }
+    // Two columns a run halves the work where it is greatest, and blurs nothing that could be seen.
+    tree.visit({scale.timeAt(-kMarkWidth), scale.timeAt(frame.columns())},
+               static_cast<Nanos>(2 * scale.nanosPerColumn()), source.kinds, onSlice,
+               [&](const IntervalTree::Run& run) {
+                   const double density = detail.labels[run.longest].form == Form::Mark
+                                              ? 4
+                                              : ratio(run.busy, run.end - run.start);
+                   raster_.shade(scale.columnOf(run.start), scale.columnOf(run.end),
+                                 colourOf(run.longest), density);
+               });
+}
+
+/// Stands in for a rank's summary rows until its detail is back in memory.
+void BandPainter::rasteriseActivity(const Frame& frame, const Band& band, int row) {
+    const TimeScale scale = frame.scale();
+    for (const GroupRef part : frame.job().ranks()[band.slot].parts) {
+        if (frame.detailOf(part.trace) != nullptr) continue;
+        const TimeRange view =
+            frame.job().trace(part.trace).view.shifted(frame.study().shift(part));
+        const double left = scale.columnOf(view.start);
+        const double step = (scale.columnOf(view.end) - left) / Activity::kBuckets;
+        const auto add = [&](Activity::Channel channel, const QColor& colour) {
+            double from = left;
+            for (const std::uint8_t level : frame.job().group(part).activity.channels.at(channel)) {
+                if (level > 0) raster_.shade(from, from + step, colour.rgb(), level / 255.0);
+                from += step;
+            }
+        };
+        if (row == 0 && band.showsWork) {
+            add(Activity::Work, frame.theme.compute);
+            add(Activity::Copy, frame.theme.copy);
+        } else {
+            add(Activity::Communication, frame.theme.transfer);
+        }
+    }
+}
+
+void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed,
+                           int row) {
+    const std::vector<RowSource> sources = sourcesOf(frame.job(), *placed.band, row);
+    raster_.reset(frame.columns());
+    if (placed.band->type == Band::Type::Rank) rasteriseActivity(frame, *placed.band, row);
+    for (const RowSource& source : sources) {
+        if (const Detail* detail = frame.detailOf(source.trace))
+            rasterise(frame, detail->lanes[source.lane][source.row].tree, source, *detail);
+    }
+    if (const auto& search = frame.scene.search) {
+        raster_.fade();
+        for (const RowSource& source : sources) {
+            const auto hits = search->rows.find({source.trace, source.lane, source.row});
+            const Detail* detail = frame.detailOf(source.trace);
+            if (hits != search->rows.end() && detail != nullptr)
+                rasterise(frame, hits->second, source, *detail);
+        }
+    }
+
+    const QRectF target(frame.headerWidth, placed.rowTop(row), frame.columns() / frame.pixelRatio,
+                        kRowHeight - 1);
+    raster_.paint(painter, target, frame.asVectors);
+    for (const RowRaster::Stretch& stretch :
+         raster_.stretches(static_cast<int>(4 * frame.pixelRatio))) {
+        const QRectF box(target.left() + stretch.first / frame.pixelRatio, target.top(),
+                         (stretch.last - stretch.first) / frame.pixelRatio, target.height());
+        const RowRaster::Bar& bar = *stretch.bar;
+        if (bar.unfinished) {
+            QColor hatching = frame.theme.alarm;
+            hatching.setAlpha(90);
+            painter.fillRect(box, QBrush(hatching, Qt::BDiagPattern));
+        }
+        if (box.width() < kNarrowestLabelled) continue;
+        if (const QColor ink = inkOn(bar.colour); painter.pen().color() != ink) painter.setPen(ink);
+        labels_.draw(painter, box.adjusted(4, 0, -1, 0),
+                     bar.unfinished ? fmt::format("{} (unfinished)", bar.label) : bar.label,
+                     frame.asVectors);
+    }
+}
+
+void BandPainter::paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed) {
+    const Band& band = *placed.band;
+    const Detail* detail = frame.detailOf(band.trace);
+    if (detail == nullptr) return;
+    const Trace& trace = frame.job().trace(band.trace);
+    const Counter& counter = trace.counters[band.index];
+    const CounterSeries& series = detail->counters[band.index];
+    const Nanos shift =
+        frame.study().shift(GroupRef{band.trace, trace.processes[counter.process].group});
+    const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
+                          frame.plotWidth());
+    const double low = std::min(0.0, series.lowest());
+    const double tall = band.height - 2 * kBandPadding - 2;
+    const QColor colour = frame.theme.dark ? QColor(0x35567d) : QColor(0xb9d0ec);
+
+    int runStart = 0;
+    int runHeight = 0;
+    std::size_t before = series.countUpTo(scale.timeAt(0));
+    for (int x = 0; x <= frame.plotWidth(); ++x) {
+        const std::size_t upTo = series.countUpTo(scale.timeAt(x + 1));
+        int height = 0;
+        if (upTo > 0 && x < frame.plotWidth() && scale.timeAt(x) <= trace.view.end) {
+            const double peak = series.peak(std::max<std::size_t>(before, 1) - 1, upTo);
+            const double share = (peak / 2 - low / 2) / (series.highest() / 2 - low / 2);
+            height = 1 + (share > 0 ? static_cast<int>(tall * share) : 0);
+        }
+        before = upTo;
+        if (height == runHeight) continue;
+        if (runHeight > 0)
+            painter.fillRect(frame.headerWidth + runStart,
+                             placed.top + band.height - kBandPadding - runHeight, x - runStart,
+                             runHeight, colour);
+        runStart = x;
+        runHeight = height;
+    }
+    painter.setPen(frame.theme.text);
+    labels_.draw(painter, QRectF(frame.headerWidth + 4, placed.rowTop(0), 240, kRowHeight),
+                 "peak " + formatCounterValue(counter, series.highest()), frame.asVectors);
+}
+
+void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand& placed,
+                        const QRect& clip) {
+    if (placed.band->type == Band::Type::Counter) return paintCounter(painter, frame, placed);
+    const int rows = rowCount(frame.job(), *placed.band);
+    for (int row = std::max(0, (clip.top() - placed.rowTop(0)) / kRowHeight);
+         row < rows && placed.rowTop(row) <= clip.bottom(); ++row) {
+        paintRow(painter, frame, placed, row);
+    }
+    const bool isEmptyRank = placed.band->type == Band::Type::Rank && !placed.band->expandable;
+    if (isEmptyRank ||
+        (placed.band->type == Band::Type::Lane && frame.detailOf(placed.band->trace) == nullptr)) {
+        painter.setPen(frame.theme.faint);
+        labels_.draw(painter, QRectF(frame.headerWidth + 6, placed.rowTop(0), 300, kRowHeight),
+                     isEmptyRank ? "no entries in this rank's dump" : "loading…", frame.asVectors);
+    }
+}
+
+}  // namespace ranklane

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "widgets/timeline/frame.h"
+#include "widgets/timeline/label_cache.h"
+#include "widgets/timeline/row_raster.h"
+
+namespace ranklane {
+
+/// Paints the slices and counters of bands.
+class BandPainter {
+public:
+    BandPainter() : labels_(pixelFont(11)) {}
+
+    /// Only rows within `clip` are worked on.
+    void paint(QPainter& painter, const Frame& frame, const PlacedBand& placed, const QRect& clip);
+
+private:
+    void rasterise(const Frame& frame, const IntervalTree& tree, const RowSource& source,
+                   const Detail& detail);
+    void rasteriseActivity(const Frame& frame, const Band& band, int row);
+    void addBar(const Frame& frame, const RowSource& source, const Slice& slice, const Label& label,
+                QRgb colour, const TimeScale& scale);
+    void paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed, int row);
+    void paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed);
+    std::vector<QRgb>& coloursOf(const Frame& frame, std::uint32_t trace, const Detail& detail);
+
+    RowRaster raster_;
+    LabelCache labels_;
+    /// By trace and label; 0 until first needed. They hold for one job, theme and way of colouring.
+    std::unordered_map<std::uint32_t, std::vector<QRgb>> colours_;
+    std::weak_ptr<const Job> colouredJob_;
+    std::pair<const Theme*, bool> colouring_;
+};
+
+/// "3.2 GiB" or "7.125".
+std::string formatCounterValue(const Counter& counter, double value);
+
+}  // namespace ranklane

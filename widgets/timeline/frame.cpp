@@ -1,0 +1,92 @@
+#include "widgets/timeline/frame.h"
+
+namespace ranklane {
+
+std::vector<PlacedBand> Frame::visibleBands(bool pinned) const {
+    const QRect rect = pinned ? pinnedRect() : scrollingRect();
+    const int scroll = pinned ? 0 : scene.scroll;
+    std::vector<PlacedBand> placed;
+    for (const Band& band : LaneLayout::between(pinned ? layout.pinned() : layout.bands(), scroll,
+                                                scroll + rect.height())) {
+        placed.push_back({&band, rect.top() + band.top - scroll});
+    }
+    return placed;
+}
+
+std::optional<PlacedBand> Frame::bandAt(int y) const {
+    if (y < kLanesTop) return std::nullopt;
+    for (const PlacedBand& placed : visibleBands(y < scrollingRect().top())) {
+        if (y >= placed.top && y < placed.top + placed.band->height) return placed;
+    }
+    return std::nullopt;
+}
+
+QRectF Frame::barRect(const PlacedBand& placed, int row, TimeRange range) const {
+    const double left = xOf(range.start);
+    return {left, static_cast<double>(placed.rowTop(row)), std::max(3.0, xOf(range.end) - left),
+            kRowHeight - 1};
+}
+
+std::optional<QRectF> Frame::barRect(const PlacedBand& placed, SliceRef slice,
+                                     const Detail& detail) const {
+    const auto row =
+        rowShowing(job(), *placed.band, {slice.trace, slice.place.lane, slice.place.row},
+                   detail.labelAt(slice.place).kind);
+    if (!row) return std::nullopt;
+    return barRect(placed, *row,
+                   study().aligned(slice.trace, slice.place.lane, detail.at(slice.place).range()));
+}
+
+std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point) {
+    constexpr double kReach = 4;
+    const auto placed = frame.bandAt(point.y());
+    if (!placed || point.x() < frame.headerWidth) return std::nullopt;
+    const int row = std::clamp((point.y() - placed->rowTop(0)) / kRowHeight, 0,
+                               std::max(0, rowCount(frame.job(), *placed->band) - 1));
+    const Nanos aligned = frame.timeAt(point.x() + 0.5);
+    const auto reach =
+        static_cast<Nanos>(kReach * frame.pixelRatio * frame.scale().nanosPerColumn());
+
+    std::optional<SliceRef> best;
+    Nanos bestDistance = reach;
+    for (const RowSource& source : sourcesOf(frame.job(), *placed->band, row)) {
+        const Detail* detail = frame.detailOf(source.trace);
+        if (detail == nullptr) continue;
+        const Nanos time = aligned - frame.study().shift(source.trace, source.lane);
+        const IntervalTree& tree = detail->lanes[source.lane][source.row].tree;
+        const auto nearest = tree.nearest(time, reach);
+        if (!nearest) continue;
+        // In a summary, the nearest slice may be of a kind that the row leaves out.
+        for (std::size_t i = std::max<std::size_t>(*nearest, 8) - 8;
+             i < std::min(*nearest + 8, tree.slices().size()); ++i) {
+            const Slice& slice = tree.slices()[i];
+            const Nanos distance = std::max({Nanos{0}, slice.start - time, time - slice.end});
+            if (distance > bestDistance || !source.shows(slice, detail->labels[slice.label]))
+                continue;
+            best = SliceRef{source.trace, detail->placeOf(source.lane, source.row, slice)};
+            bestDistance = distance;
+        }
+    }
+    return best;
+}
+
+std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int top, int bottom) {
+    std::set<std::pair<std::uint32_t, LaneId>> lanes;
+    for (const bool pinned : {true, false}) {
+        for (const PlacedBand& placed : frame.visibleBands(pinned)) {
+            const Band& band = *placed.band;
+            if (placed.top > bottom || placed.top + band.height <= top) continue;
+            if (band.type == Band::Type::Lane) {
+                lanes.emplace(band.trace, band.index);
+                continue;
+            }
+            for (int row = 0; row < rowCount(frame.job(), band); ++row) {
+                for (const RowSource& source : sourcesOf(frame.job(), band, row))
+                    lanes.emplace(source.trace, source.lane);
+            }
+        }
+    }
+    return lanes;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <QRect>
+
+#include <functional>
+
+#include "widgets/scene.h"
+#include "widgets/theme.h"
+#include "widgets/timeline/lane_layout.h"
+#include "widgets/timeline/viewport.h"
+
+namespace ranklane {
+
+/// Gives a trace's detail, or null while it is out of memory. It must outlive the frame.
+using DetailLookup = std::function<const Detail*(std::uint32_t trace)>;
+
+/// A band, and where it is on screen.
+struct PlacedBand {
+    const Band* band = nullptr;
+    int top = 0;
+
+    int rowTop(int row) const { return top + kBandPadding + row * kRowHeight; }
+};
+
+/// One picture of the timeline: what it shows, and where its parts lie. Painting and hit testing
+/// share it, so that they cannot disagree.
+struct Frame {
+    static constexpr int kOverviewHeight = 44;
+    static constexpr int kRulerHeight = 24;
+    static constexpr int kLanesTop = kOverviewHeight + kRulerHeight;
+    static constexpr int kUsualHeaderWidth = 200;
+
+    const Scene& scene;
+    const LaneLayout& layout;
+    const Theme& theme;
+    DetailLookup detailOf;
+    QSize size;
+    int headerWidth = kUsualHeaderWidth;
+    double pixelRatio = 1;
+    bool asVectors = false;
+
+    const Study& study() const { return *scene.study; }
+    const Job& job() const { return study().job(); }
+
+    int plotWidth() const { return std::max(1, size.width() - headerWidth); }
+    int columns() const { return static_cast<int>(std::lround(plotWidth() * pixelRatio)); }
+    TimeScale scale() const {
+        return {scene.range, study().extent.start, static_cast<double>(columns())};
+    }
+    /// In logical pixels. Times far off screen are brought near, where Qt can still draw to them.
+    double xOf(Nanos time) const {
+        return headerWidth + std::clamp(scale().columnOf(time) / pixelRatio, -1e5, 1e5);
+    }
+    Nanos timeAt(double x) const { return scale().timeAt((x - headerWidth) * pixelRatio); }
+
+    QRect overviewRect() const { return {headerWidth, 0, plotWidth(), kOverviewHeight}; }
+    QRect rulerRect() const { return {headerWidth, kOverviewHeight, plotWidth(), kRulerHeight}; }
+    /// These two span the lane list too. Pins never take over half of the height.
+    QRect pinnedRect() const {
+        return {0, kLanesTop, size.width(),
+                std::min(layout.pinnedHeight(), (size.height() - kLanesTop) / 2)};
+    }
+    QRect scrollingRect() const {
+        return {QPoint(0, kLanesTop + pinnedRect().height()),
+                QPoint(size.width() - 1, size.height() - 1)};
+    }
+
+    std::vector<PlacedBand> visibleBands(bool pinned) const;
+    std::optional<PlacedBand> bandAt(int y) const;
+    /// Where an aligned range lies in a row; at least a few pixels wide.
+    QRectF barRect(const PlacedBand& placed, int row, TimeRange range) const;
+    /// The bar of a slice in one band, if that band shows it.
+    std::optional<QRectF> barRect(const PlacedBand& placed, SliceRef slice,
+                                  const Detail& detail) const;
+};
+
+/// The slice under a point, or the nearest within a few pixels.
+std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point);
+/// The lanes that the bands between two heights stand for.
+std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int top, int bottom);
+
+}  // namespace ranklane

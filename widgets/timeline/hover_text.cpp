@@ -1,0 +1,78 @@
+#include "widgets/timeline/hover_text.h"
+
+#include <fmt/format.h>
+
+#include "core/analysis/wording.h"
+#include "core/text/units.h"
+#include "widgets/timeline/band_painter.h"
+
+namespace ranklane {
+namespace {
+
+std::string aboutHeader(const Frame& frame, const Band& band) {
+    std::string text = band.title;
+    if (band.type != Band::Type::Rank) return text;
+    for (const GroupRef part : frame.job().ranks()[band.slot].parts) {
+        const Trace& trace = frame.job().trace(part.trace);
+        text += "\n" + trace.path + (trace.host.empty() ? "" : " (recorded on " + trace.host + ")");
+    }
+    if (const Nanos offset = frame.study().clocks[band.slot].applied; offset != 0)
+        text += "\nClock moved by " + formatDuration(offset);
+    return text;
+}
+
+std::string aboutCounter(const Frame& frame, const Band& band, int x) {
+    const Detail* detail = frame.detailOf(band.trace);
+    if (detail == nullptr) return {};
+    const Trace& trace = frame.job().trace(band.trace);
+    const Counter& counter = trace.counters[band.index];
+    const CounterSeries& series = detail->counters[band.index];
+    const std::size_t count = series.countUpTo(
+        frame.timeAt(x) -
+        frame.study().shift(GroupRef{band.trace, trace.processes[counter.process].group}));
+    return count == 0 ? ""
+                      : fmt::format("{}: {}", counter.name,
+                                    formatCounterValue(counter, series.samples()[count - 1].value));
+}
+
+}  // namespace
+
+std::string describeDuration(const Slice& slice, const Label& label, bool exactly) {
+    if (slice.unfinished()) return "never finished";
+    if (label.form == Form::Instant) return "an instant";
+    if (label.form == Form::Mark) return "not measured";
+    return exactly ? formatExactDuration(slice.duration()) : formatDuration(slice.duration());
+}
+
+std::string hoverText(const Frame& frame, QPoint point) {
+    const auto placed = frame.bandAt(point.y());
+    if (!placed) return {};
+    if (point.x() < frame.headerWidth) return aboutHeader(frame, *placed->band);
+    if (placed->band->type == Band::Type::Counter)
+        return aboutCounter(frame, *placed->band, point.x());
+    const auto hit = sliceAt(frame, point);
+    if (!hit) return {};
+    const Study& study = frame.study();
+    const Detail& detail = *frame.detailOf(hit->trace);
+    const Slice& slice = detail.at(hit->place);
+    const Label& label = detail.labels[slice.label];
+    std::string text = fmt::format("{}\nDuration: {}\n{} · {}", label.name.substr(0, 300),
+                                   describeDuration(slice, label, false),
+                                   frame.job().ranks()[placed->band->slot].title,
+                                   frame.job().trace(hit->trace).laneTitle(hit->place.lane));
+    const auto id = label.kind == Kind::Communication
+                        ? study.collectiveAt(hit->trace, hit->place.lane, slice.start)
+                        : std::nullopt;
+    if (!id) return text;
+    const Figures& figures = study.figures[*id];
+    text += "\n" + describeCollective(study, *id) +
+            (figures.bytes ? ", " + formatBytes(*figures.bytes) : "");
+    if (!figures.last || !figures.transfer) return text;
+    const Nanos waited =
+        figures.lastArrival - study.aligned(hit->trace, hit->place.lane, slice.range()).start;
+    if (waited == 0) return text + "\nArrived last";
+    return text + fmt::format("\nArrived {} before {}, the last", formatDuration(waited),
+                              frame.job().ranks()[*figures.last].title);
+}
+
+}  // namespace ranklane

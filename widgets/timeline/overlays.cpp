@@ -1,0 +1,182 @@
+#include "widgets/timeline/overlays.h"
+
+#include <QPainter>
+#include <QPainterPath>
+
+#include "core/text/units.h"
+#include "widgets/text.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kMostArrows = 200;
+
+void outline(QPainter& painter, const QRectF& bar, const QColor& colour, double width) {
+    painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(
+        QRectF(std::round(bar.left()), bar.top(), std::round(bar.width()), bar.height() - 1));
+}
+
+void outlineMembers(QPainter& painter, const Frame& frame, const PlacedBand& placed,
+                    CollectiveId id) {
+    for (const Member& member : std::ranges::equal_range(frame.study().members(id),
+                                                         placed.band->slot, {}, &Member::slot)) {
+        const CollectiveCall& call = frame.job().call(member.call);
+        const Detail* detail = frame.detailOf(member.call.trace);
+        const auto place = detail == nullptr ? std::nullopt
+                                             : sliceStartingAt(*detail, call.lane, call.start,
+                                                               maskOf(Kind::Communication));
+        const auto bar =
+            place ? frame.barRect(placed, {member.call.trace, *place}, *detail) : std::nullopt;
+        if (bar) outline(painter, *bar, frame.theme.text, 1);
+    }
+}
+
+/// A rank that is blamed for a collective that it is not in gets an empty box where it should be.
+void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed, CollectiveId id) {
+    const Study& study = frame.study();
+    const auto number = frame.job().ranks()[placed.band->slot].number;
+    if (placed.band->type != Band::Type::Rank || !number ||
+        std::ranges::binary_search(study.members(id), placed.band->slot, {}, &Member::slot))
+        return;
+    const auto blames = [&](const Finding& finding) {
+        return finding.collective == id && std::ranges::binary_search(finding.ranks, *number);
+    };
+    if (std::ranges::none_of(study.diagnosis.findings, blames)) return;
+    const QRectF box = frame.barRect(placed, std::max(0, rowCount(frame.job(), *placed.band) - 1),
+                                     {study.figures[id].firstArrival, study.view.end});
+    painter.fillRect(box, frame.theme.alarmFill);
+    painter.setPen(QPen(frame.theme.alarm, 1, Qt::DashLine));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(box.adjusted(0, 0, -1, -1));
+    painter.setFont(pixelFont(11));
+    painter.drawText(
+        box.intersected(QRectF(frame.headerWidth, box.top(), frame.plotWidth(), box.height()))
+            .adjusted(5, 0, 0, 0),
+        Qt::AlignVCenter, "never entered");
+}
+
+/// The start of a slice's bar in the last band that shows it, or just off screen towards its lane.
+QPointF anchorOf(const Frame& frame, const std::vector<PlacedBand>& bands, SliceRef slice,
+                 const Detail& detail) {
+    for (auto placed = bands.rbegin(); placed != bands.rend(); ++placed) {
+        if (const auto bar = frame.barRect(*placed, slice, detail))
+            return {bar->left(), bar->center().y()};
+    }
+    const double x = frame.xOf(
+        frame.study().aligned(slice.trace, slice.place.lane, detail.at(slice.place).range()).start);
+    const RankSlot slot = frame.job().slotOf(slice.trace, slice.place.lane);
+    for (const PlacedBand& placed : bands) {
+        if (placed.band->type == Band::Type::Rank && placed.band->slot == slot &&
+            !placed.band->expanded)
+            return {x, placed.top + 1.0};
+    }
+    const bool isGpu = frame.job().trace(slice.trace).processOf(slice.place.lane).isGpu;
+    return {x, isGpu ? Frame::kLanesTop - 20.0 : frame.size.height() + 20.0};
+}
+
+void paintArrow(QPainter& painter, QPointF from, QPointF to, const QColor& colour) {
+    const double bend = std::clamp(std::abs(to.x() - from.x()) / 2, 16.0, 120.0);
+    QPainterPath path(from);
+    path.cubicTo(from + QPointF(bend, 0), to - QPointF(bend, 0), to);
+    painter.strokePath(path, QPen(colour, 1.4));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawEllipse(from, 2.5, 2.5);
+    painter.drawPolygon(QPolygonF({to, to + QPointF(-7, -4), to + QPointF(-7, 4)}));
+}
+
+void paintFlag(QPainter& painter, const Frame& frame, double x, bool centred, const QString& text,
+               const QColor& colour) {
+    painter.setFont(pixelFont(11));
+    const QString shown = painter.fontMetrics().elidedText(text, Qt::ElideRight, 180);
+    const double width = painter.fontMetrics().horizontalAdvance(shown) + 10;
+    const double left = std::max<double>(
+        frame.headerWidth, std::min(centred ? x - width / 2 : x, frame.size.width() - width));
+    const QRectF box(left, frame.rulerRect().top() + 4, width, Frame::kRulerHeight - 7);
+    painter.fillRect(box, colour);
+    painter.setPen(inkOn(colour.rgb()));
+    painter.drawText(box, Qt::AlignCenter, shown);
+}
+
+}  // namespace
+
+void paintSelection(QPainter& painter, const Frame& frame, const std::vector<PlacedBand>& bands) {
+    const Selection& selection = frame.scene.selection;
+    for (const PlacedBand& placed : bands) {
+        if (selection.collective == kNone) break;
+        outlineMembers(painter, frame, placed, selection.collective);
+        markAbsence(painter, frame, placed, selection.collective);
+    }
+    if (!selection.slice) return;
+    const SelectedSlice& own = *selection.slice;
+    bool shown = false;
+    for (const PlacedBand& placed : bands) {
+        const auto bar = frame.barRect(placed, own.ref, *own.detail);
+        if (bar) outline(painter, *bar, frame.theme.text, 2);
+        shown = shown || (bar && placed.band->expanded == (placed.band->type == Band::Type::Rank));
+    }
+    // In a collapsed rank the other end has no place, and an arrow would point at nothing.
+    if (!shown) return;
+    painter.setRenderHint(QPainter::Antialiasing);
+    const QPointF here = anchorOf(frame, bands, own.ref, *own.detail);
+    for (const auto* others : {&own.flows.from, &own.flows.to}) {
+        for (const SlicePlace other :
+             std::span(*others).first(std::min(others->size(), kMostArrows))) {
+            const QPointF there = anchorOf(frame, bands, {own.ref.trace, other}, *own.detail);
+            const bool incoming = others == &own.flows.from;
+            paintArrow(painter, incoming ? there : here, incoming ? here : there, frame.theme.text);
+        }
+    }
+    painter.setRenderHint(QPainter::Antialiasing, false);
+}
+
+void paintMeasure(QPainter& painter, const Frame& frame, TimeRange range, int top, int bottom) {
+    if (!frame.scene.range.touches(range)) return;
+    const double left = std::max<double>(frame.xOf(range.start), frame.headerWidth);
+    const double right = std::min<double>(frame.xOf(range.end), frame.size.width());
+    QColor wash = frame.theme.accent;
+    wash.setAlpha(40);
+    painter.fillRect(QRectF(left, top, right - left, bottom - top), wash);
+    for (const double x : {left, right})
+        painter.fillRect(QRectF(x, frame.rulerRect().top(), 1, bottom - frame.rulerRect().top()),
+                         frame.theme.accent);
+    paintFlag(painter, frame, (left + right) / 2, true, qs(formatDuration(range.length())),
+              frame.theme.accent);
+}
+
+void paintTimeMarkers(QPainter& painter, const Frame& frame) {
+    const Scene& scene = frame.scene;
+    const auto line = [&](Nanos time, const QColor& colour) {
+        if (scene.range.contains(time))
+            painter.fillRect(
+                QRectF(std::round(frame.xOf(time)), Frame::kLanesTop, 1, frame.size.height()),
+                colour);
+        return scene.range.contains(time);
+    };
+    if (const CollectiveId id = scene.selection.collective;
+        id != kNone && frame.study().figures[id].last) {
+        line(frame.study().figures[id].lastArrival, frame.theme.alarm);
+    }
+    for (const Mark& mark : scene.marks) {
+        const Nanos time = frame.study().extent.start + mark.time;
+        const QColor colour = 0x7a4fb5;
+        if (line(time, colour))
+            paintFlag(painter, frame, frame.xOf(time), false, qs(mark.name), colour);
+    }
+    if (!scene.area) return;
+    paintMeasure(painter, frame, scene.area->range, Frame::kLanesTop,
+                 scene.area->lanes.empty() ? frame.size.height() : Frame::kLanesTop);
+    for (const PlacedBand& placed : frame.visibleBands(false)) {
+        const std::vector<RowSource> sources = sourcesOf(frame.job(), *placed.band, 0);
+        if (sources.empty() ||
+            !scene.area->lanes.contains({sources.back().trace, sources.back().lane}))
+            continue;
+        paintMeasure(painter, frame, scene.area->range,
+                     std::max(placed.top, frame.scrollingRect().top()),
+                     placed.top + placed.band->height);
+    }
+}
+
+}  // namespace ranklane

@@ -1,0 +1,322 @@
+#include "widgets/timeline/timeline_input.h"
+
+#include <QApplication>
+#include <QMenu>
+#include <QMouseEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include "core/analysis/median.h"
+#include "widgets/text.h"
+#include "widgets/timeline/hover_text.h"
+#include "widgets/timeline/overlays.h"
+#include "widgets/timeline/timeline_commands.h"
+#include "widgets/timeline/timeline_widget.h"
+
+namespace ranklane {
+namespace {
+
+constexpr double kZoomPerNotch = 1.3;
+constexpr double kNotch = 120;
+
+TimeRange between(Nanos a, Nanos b) {
+    return {std::min(a, b), std::max(a, b)};
+}
+
+}  // namespace
+
+TimelineInput::TimelineInput(TimelineWidget& timeline)
+    : QObject(&timeline), timeline_(timeline), workspace_(timeline.workspace()) {
+    timeline.installEventFilter(this);
+}
+
+double TimelineInput::pointerShare() const {
+    const Frame frame = timeline_.frame();
+    const double share =
+        pointer_ ? ratio(pointer_->x() - frame.headerWidth, frame.plotWidth()) : -1;
+    return share >= 0 && share <= 1 ? share : 0.5;
+}
+
+const Band* TimelineInput::currentBand() const {
+    const std::span<const Band> bands = timeline_.laneLayout().bands();
+    if (keyboardBand_ && *keyboardBand_ < bands.size()) return &bands[*keyboardBand_];
+    const auto placed = pointer_ ? timeline_.frame().bandAt(pointer_->y()) : std::nullopt;
+    return placed ? placed->band : nullptr;
+}
+
+Nanos TimelineInput::overviewTime(int x) const {
+    const Frame frame = timeline_.frame();
+    const TimeRange view = frame.study().view;
+    return TimeScale(view, view.start, frame.plotWidth())
+        .timeAt(std::clamp(x - frame.headerWidth, 0, frame.plotWidth()));
+}
+
+std::optional<std::size_t> TimelineInput::markAt(QPoint point) const {
+    const Frame frame = timeline_.frame();
+    for (std::size_t i = frame.scene.marks.size(); i-- > 0 && frame.rulerRect().contains(point);) {
+        const double x = frame.xOf(frame.study().extent.start + frame.scene.marks[i].time);
+        if (point.x() >= x - 4 && point.x() <= x + 44) return i;
+    }
+    return std::nullopt;
+}
+
+bool TimelineInput::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (workspace_.study().job().empty()) return false;
+    switch (event->type()) {
+        case QEvent::MouseButtonPress: press(*static_cast<QMouseEvent*>(event)); return true;
+        case QEvent::MouseMove: move(*static_cast<QMouseEvent*>(event)); return true;
+        case QEvent::MouseButtonRelease: release(*static_cast<QMouseEvent*>(event)); return true;
+        case QEvent::MouseButtonDblClick:
+            doubleClick(static_cast<QMouseEvent*>(event)->pos());
+            return true;
+        case QEvent::Wheel: wheel(*static_cast<QWheelEvent*>(event)); return true;
+        case QEvent::KeyPress: return timeline_.hasFocus() && key(*static_cast<QKeyEvent*>(event));
+        case QEvent::ContextMenu: showMenu(*static_cast<QContextMenuEvent*>(event)); return true;
+        case QEvent::NativeGesture: {
+            const auto& gesture = *static_cast<QNativeGestureEvent*>(event);
+            if (gesture.gestureType() != Qt::ZoomNativeGesture) return false;
+            pointer_ = gesture.position().toPoint();
+            workspace_.setRange(
+                zoomed(workspace_.scene().range, pointerShare(), std::exp(-gesture.value())));
+            return true;
+        }
+        case QEvent::ToolTip: {
+            const auto& help = *static_cast<QHelpEvent*>(event);
+            const std::string text =
+                drag_ == Drag::None ? hoverText(timeline_.frame(), help.pos()) : "";
+            QToolTip::showText(help.globalPos(), plainTooltip(qs(text)), &timeline_,
+                               QRect(help.pos() - QPoint(3, 3), QSize(7, 7)));
+            return true;
+        }
+        case QEvent::Leave:
+            pointer_.reset();
+            timeline_.update();
+            return false;
+        default: return false;
+    }
+}
+
+void TimelineInput::press(const QMouseEvent& event) {
+    if (event.button() == Qt::BackButton) return workspace_.goBack();
+    if (event.button() == Qt::ForwardButton) return workspace_.goForward();
+    if (event.button() != Qt::LeftButton && event.button() != Qt::MiddleButton) return;
+    const Frame frame = timeline_.frame();
+    pointer_ = pressedAt_ = event.pos();
+    rangeAtPress_ = frame.scene.range;
+    scrollAtPress_ = frame.scene.scroll;
+    keyboardBand_.reset();
+    if (std::abs(pressedAt_.x() - frame.headerWidth + 1) <= 2) {
+        drag_ = Drag::Divider;
+    } else if (frame.overviewRect().contains(pressedAt_)) {
+        const bool onBox = rangeAtPress_ != frame.study().view &&
+                           rangeAtPress_.touches({overviewTime(pressedAt_.x() - 4),
+                                                  overviewTime(pressedAt_.x() + 4)});
+        drag_ = onBox ? Drag::OverviewMove : Drag::OverviewPick;
+    } else {
+        drag_ = event.button() == Qt::MiddleButton || event.modifiers().testFlag(Qt::ShiftModifier)
+                    ? Drag::Pan
+                    : Drag::Undecided;
+    }
+}
+
+void TimelineInput::move(const QMouseEvent& event) {
+    const Frame frame = timeline_.frame();
+    const QPoint moved = event.pos() - pressedAt_;
+    pointer_ = event.pos();
+    if (drag_ == Drag::Undecided && std::abs(moved.x()) >= 5 && pressedAt_.x() >= frame.headerWidth)
+        drag_ = Drag::Area;
+    if (drag_ == Drag::Pan) {
+        workspace_.setRange(panned(rangeAtPress_, ratio(-moved.x(), frame.plotWidth())));
+        timeline_.scrollBy(scrollAtPress_ - moved.y() - frame.scene.scroll);
+    } else if (drag_ == Drag::OverviewMove) {
+        workspace_.setRange(
+            rangeAtPress_.shifted(overviewTime(event.pos().x()) - overviewTime(pressedAt_.x())));
+    } else if (drag_ == Drag::Divider) {
+        timeline_.setHeaderWidth(event.pos().x());
+    }
+    Qt::CursorShape cursor =
+        drag_ == Drag::Pan || drag_ == Drag::OverviewMove ? Qt::ClosedHandCursor : Qt::ArrowCursor;
+    if (drag_ == Drag::Divider ||
+        (drag_ == Drag::None && std::abs(event.pos().x() - frame.headerWidth + 1) <= 2))
+        cursor = Qt::SplitHCursor;
+    timeline_.setCursor(cursor);
+    timeline_.update();
+}
+
+void TimelineInput::release(const QMouseEvent& event) {
+    const Frame frame = timeline_.frame();
+    const QPoint point = event.pos();
+    const Drag drag = std::exchange(drag_, Drag::None);
+    if (drag == Drag::Undecided) {
+        click(pressedAt_);
+    } else if (drag == Drag::Area) {
+        Scope area{between(frame.timeAt(pressedAt_.x()), frame.timeAt(point.x()))
+                       .clippedTo(frame.scene.range)};
+        // A drag along the ruler measures, and takes in every lane.
+        if (pressedAt_.y() >= Frame::kLanesTop)
+            area.lanes = lanesBetween(frame, std::min(point.y(), pressedAt_.y()),
+                                      std::max(point.y(), pressedAt_.y()));
+        workspace_.setArea(std::move(area));
+    } else if (drag == Drag::OverviewPick) {
+        const Nanos middle = rangeAtPress_.start + rangeAtPress_.length() / 2;
+        const bool dragged = std::abs(point.x() - pressedAt_.x()) > 3;
+        workspace_.setRange(dragged ? between(overviewTime(pressedAt_.x()), overviewTime(point.x()))
+                                    : rangeAtPress_.shifted(overviewTime(point.x()) - middle));
+    }
+    timeline_.unsetCursor();
+    timeline_.update();
+}
+
+void TimelineInput::activate(const Band& band) {
+    const RankSlot slot = band.slot;
+    const Trace& trace = workspace_.study().job().trace(band.trace);
+    const Device* device = nullptr;
+    if (band.type == Band::Type::Process) device = trace.deviceOf(trace.processes[band.index]);
+    if (band.type == Band::Type::Lane) device = trace.deviceOf(trace.processOf(band.index));
+    if (band.expandable) {
+        LaneChoices lanes = workspace_.scene().lanes;
+        lanes.expanded[band.key] = !band.expanded;
+        workspace_.setLanes(std::move(lanes));
+    }
+    workspace_.selectRank(slot, device);
+}
+
+void TimelineInput::click(QPoint point) {
+    const Frame frame = timeline_.frame();
+    if (point.x() < frame.headerWidth) {
+        if (const auto placed = frame.bandAt(point.y())) activate(*placed->band);
+    } else if (const auto hit = sliceAt(frame, point)) {
+        workspace_.select(*hit, Workspace::Reveal::No);
+    } else if (!markAt(point)) {
+        workspace_.clearSelection();
+    }
+}
+
+void TimelineInput::doubleClick(QPoint point) {
+    const Frame frame = timeline_.frame();
+    if (const auto mark = markAt(point))
+        renameMark(timeline_, *mark);
+    else if (frame.overviewRect().contains(point))
+        workspace_.fit();
+    else if (const auto hit = sliceAt(frame, point))
+        workspace_.select(*hit, Workspace::Reveal::Zoom);
+    else
+        click(point);
+}
+
+void TimelineInput::wheel(const QWheelEvent& event) {
+    const Frame frame = timeline_.frame();
+    pointer_ = event.position().toPoint();
+    // A touchpad reports pixels, and a wheel eighths of a degree.
+    const QPointF pixels = event.pixelDelta().isNull()
+                               ? QPointF(event.angleDelta()) / kNotch * 3 * kRowHeight
+                               : QPointF(event.pixelDelta());
+    if (event.modifiers().testFlag(Qt::ControlModifier) ||
+        (event.position().y() < Frame::kLanesTop && pixels.x() == 0)) {
+        const double notches = event.angleDelta().isNull() ? pixels.y() / (3 * kRowHeight)
+                                                           : event.angleDelta().y() / kNotch;
+        workspace_.setRange(
+            zoomed(frame.scene.range, pointerShare(), std::pow(kZoomPerNotch, -notches)));
+    } else if (event.modifiers().testFlag(Qt::ShiftModifier) ||
+               std::abs(pixels.x()) > std::abs(pixels.y())) {
+        workspace_.setRange(panned(
+            frame.scene.range, -(pixels.x() != 0 ? pixels.x() : pixels.y()) / frame.plotWidth()));
+    } else {
+        timeline_.scrollBy(-static_cast<int>(std::lround(pixels.y())));
+    }
+}
+
+bool TimelineInput::key(const QKeyEvent& event) {
+    const std::span<const Band> bands = timeline_.laneLayout().bands();
+    const Frame frame = timeline_.frame();
+    const std::vector<PlacedBand> visible = frame.visibleBands(false);
+    if (visible.empty() || event.modifiers().testFlag(Qt::AltModifier)) return false;
+    const bool hadCursor = keyboardBand_ && *keyboardBand_ < bands.size();
+    std::size_t index =
+        hadCursor ? *keyboardBand_ : static_cast<std::size_t>(visible.front().band - bands.data());
+    switch (event.key()) {
+        case Qt::Key_Left:
+        case Qt::Key_Right:
+            workspace_.setRange(
+                panned(frame.scene.range, event.key() == Qt::Key_Left ? -0.1 : 0.1));
+            return true;
+        case Qt::Key_PageUp:
+        case Qt::Key_PageDown:
+            timeline_.scrollBy(frame.scrollingRect().height() *
+                               (event.key() == Qt::Key_PageUp ? -1 : 1));
+            return true;
+        case Qt::Key_Up: index -= hadCursor && index > 0 ? 1 : 0; break;
+        case Qt::Key_Down: index += hadCursor && index + 1 < bands.size() ? 1 : 0; break;
+        case Qt::Key_Space:
+            if (!bands[index].expandable)
+                selectNearMiddle(timeline_, bands[index]);
+            else
+                activate(bands[index]);
+            keyboardBand_ = index;
+            return true;
+        default: return false;
+    }
+    keyboardBand_ = index;
+    timeline_.scrollTo(bands[index].top, std::min(bands[index].height, 3 * kRowHeight));
+    timeline_.setAccessibleDescription(qs(bands[index].title));
+    timeline_.update();
+    return true;
+}
+
+void TimelineInput::showMenu(const QContextMenuEvent& event) {
+    const Frame frame = timeline_.frame();
+    auto* menu = new QMenu(&timeline_);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (const auto mark = markAt(event.pos())) {
+        menu->addAction("Rename mark…", [this, index = *mark] { renameMark(timeline_, index); });
+        menu->addAction("Remove mark", [this, index = *mark] { removeMark(workspace_, index); });
+    } else if (event.pos().x() >= frame.headerWidth) {
+        menu->addAction("Drop a mark here…",
+                        [this, time = frame.timeAt(event.pos().x())] { addMark(timeline_, time); });
+    }
+    if (const auto placed = frame.bandAt(event.pos().y());
+        placed && placed->band->type != Band::Type::Process) {
+        const std::string key = placed->band->key;
+        menu->addAction(
+            frame.scene.lanes.pinned.contains(key) ? "Unpin lane" : "Pin lane to the top",
+            [this, key] { togglePin(workspace_, key); });
+    }
+    menu->addSeparator();
+    menu->addAction("Expand all ranks", [this] { expandAll(workspace_, true); });
+    menu->addAction("Collapse all ranks", [this] { expandAll(workspace_, false); });
+    menu->popup(event.globalPos());
+}
+
+void TimelineInput::paintFeedback(QPainter& painter, const Frame& frame) const {
+    painter.setBrush(Qt::NoBrush);
+    for (const PlacedBand& placed :
+         keyboardBand_ ? frame.visibleBands(false) : std::vector<PlacedBand>()) {
+        if (placed.band != currentBand() || placed.top < frame.scrollingRect().top()) continue;
+        painter.setPen(frame.theme.accent);
+        painter.drawRect(1, placed.top + 1, frame.headerWidth - 4, placed.band->height - 2);
+    }
+    if (!pointer_) return;
+    if (drag_ == Drag::Area) {
+        const bool allLanes = pressedAt_.y() < Frame::kLanesTop;
+        const int top = std::max(Frame::kLanesTop, std::min(pointer_->y(), pressedAt_.y()) - 4);
+        const int bottom =
+            allLanes ? frame.size.height() : std::max(pointer_->y(), pressedAt_.y()) + 4;
+        paintMeasure(painter, frame,
+                     between(frame.timeAt(pressedAt_.x()), frame.timeAt(pointer_->x())), top,
+                     bottom);
+    } else if (drag_ == Drag::OverviewPick) {
+        painter.setPen(frame.theme.accent);
+        painter.drawRect(
+            QRect(QPoint(pressedAt_.x(), 2), QPoint(pointer_->x(), Frame::kOverviewHeight - 4))
+                .normalized());
+    } else if (const auto placed = frame.bandAt(pointer_->y()); placed && drag_ == Drag::None) {
+        const auto hit = sliceAt(frame, *pointer_);
+        const auto bar =
+            hit ? frame.barRect(*placed, *hit, *frame.detailOf(hit->trace)) : std::nullopt;
+        painter.setClipRect(QRect(QPoint(frame.headerWidth, Frame::kLanesTop), frame.size));
+        painter.setPen(frame.theme.faint);
+        if (bar) painter.drawRect(bar->adjusted(0, 0, 0, -1));
+    }
+}
+
+}  // namespace ranklane

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <QObject>
+#include <QPoint>
+
+#include "widgets/timeline/frame.h"
+
+class QContextMenuEvent;
+class QKeyEvent;
+class QMouseEvent;
+class QPainter;
+class QWheelEvent;
+
+namespace ranklane {
+
+class TimelineWidget;
+class Workspace;
+
+/// Turns pointer, touchpad and arrow keys on the timeline into changes of the Workspace.
+class TimelineInput : public QObject {
+public:
+    explicit TimelineInput(TimelineWidget& timeline);
+
+    /// Where the pointer is across the plot, from 0 to 1; the middle if it is elsewhere.
+    double pointerShare() const;
+    /// The band under the pointer, or else the one that the arrow keys are on.
+    const Band* currentBand() const;
+    /// Hover outline, drag rectangle and keyboard cursor.
+    void paintFeedback(QPainter& painter, const Frame& frame) const;
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    enum class Drag : std::uint8_t {
+        None,
+        Undecided,
+        Area,
+        Pan,
+        OverviewMove,
+        OverviewPick,
+        Divider
+    };
+
+    void press(const QMouseEvent& event);
+    void move(const QMouseEvent& event);
+    void release(const QMouseEvent& event);
+    void click(QPoint point);
+    void doubleClick(QPoint point);
+    void wheel(const QWheelEvent& event);
+    bool key(const QKeyEvent& event);
+    void showMenu(const QContextMenuEvent& event);
+    void activate(const Band& band);
+    Nanos overviewTime(int x) const;
+    std::optional<std::size_t> markAt(QPoint point) const;
+
+    TimelineWidget& timeline_;
+    Workspace& workspace_;
+    Drag drag_ = Drag::None;
+    QPoint pressedAt_;
+    TimeRange rangeAtPress_;
+    int scrollAtPress_ = 0;
+    std::optional<QPoint> pointer_;
+    std::optional<std::size_t> keyboardBand_;
+};
+
+}  // namespace ranklane

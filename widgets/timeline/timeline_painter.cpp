@@ -1,0 +1,229 @@
+#include "widgets/timeline/timeline_painter.h"
+
+#include <fmt/format.h>
+
+#include <QPainter>
+
+#include "core/analysis/median.h"
+#include "widgets/timeline/overlays.h"
+
+namespace ranklane {
+namespace {
+
+constexpr int kIndent = 14;
+
+/// "H100 · GPU 0", where the rank used just one.
+std::string gpuOf(const Job& job, RankSlot slot) {
+    const GroupRef part = job.ranks()[slot].parts.front();
+    const Trace& trace = job.trace(part.trace);
+    const std::vector<ProcessId>& processes = job.group(part).processes;
+    const auto gpus =
+        std::ranges::count_if(processes, [&](ProcessId id) { return trace.processes[id].isGpu; });
+    if (gpus != 1) return gpus == 0 ? "" : fmt::format("{} GPUs", gpus);
+    const Process& gpu = trace.processes[processes.front()];
+    const Device* device = trace.deviceOf(gpu);
+    return device != nullptr && !device->name.empty() ? device->shortName() + " · " + gpu.name
+                                                      : gpu.name;
+}
+
+void paintTriangle(QPainter& painter, QPointF centre, bool open, const QColor& colour) {
+    const QPolygonF shape =
+        open ? QPolygonF({{-4, -2}, {4, -2}, {0, 3}}) : QPolygonF({{-2, -4}, {-2, 4}, {3, 0}});
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawPolygon(shape.translated(centre));
+    painter.setRenderHint(QPainter::Antialiasing, false);
+}
+
+}  // namespace
+
+TimelinePainter::TimelinePainter()
+    : small_(pixelFont(11)), plain_(pixelFont(12)), bold_(pixelFont(13, true)) {}
+
+void TimelinePainter::refresh(const StudyPointer& study) {
+    if (study_.lock() == study) return;
+    study_ = study;
+    overview_ = overviewOf(*study);
+    badges_.clear();
+    for (const Finding& finding : study->diagnosis.findings) {
+        for (const int rank : finding.ranks) badges_.try_emplace(rank, finding.badge);
+    }
+}
+
+void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
+    const Theme& theme = frame.theme;
+    const QRect rect = frame.overviewRect();
+    const bool onGpu = std::ranges::any_of(frame.job().traces(), [](const auto& trace) {
+        return (trace->groups.front().workKinds & maskOf(Kind::Compute, Kind::Step)) != 0;
+    });
+    const std::array<QColor, 3> colours = {onGpu ? theme.compute : theme.hostWork, theme.transfer,
+                                           theme.copy};
+    constexpr int kStep = 3;
+    for (int x = 0; x < rect.width(); x += kStep) {
+        const std::size_t first =
+            static_cast<std::size_t>(x) * overview_.size() / static_cast<std::size_t>(rect.width());
+        const std::size_t last = std::clamp(static_cast<std::size_t>(x + kStep) * overview_.size() /
+                                                static_cast<std::size_t>(rect.width()),
+                                            first + 1, overview_.size());
+        int bottom = rect.bottom() - 2;
+        for (const std::size_t channel :
+             {Activity::Work, Activity::Copy, Activity::Communication}) {
+            float level = 0;
+            for (std::size_t i = first; i < last; ++i)
+                level += overview_[i].at(channel) / static_cast<float>(last - first);
+            const auto height = static_cast<int>(level * static_cast<float>(rect.height() - 10) +
+                                                 (level > 0.002F ? 0.9F : 0));
+            if (height > 0)
+                painter.fillRect(rect.left() + x, bottom -= height, kStep, height,
+                                 colours.at(channel));
+        }
+    }
+    const TimeRange view = frame.study().view;
+    if (frame.scene.range != view) {
+        const double left =
+            rect.left() + ratio(frame.scene.range.start - view.start, view.length()) * rect.width();
+        const QRectF box(
+            left, 2,
+            std::max(2.0, ratio(frame.scene.range.length(), view.length()) * rect.width() - 1),
+            rect.height() - 5);
+        QColor veil = theme.canvas;
+        veil.setAlpha(130);
+        painter.fillRect(QRectF(rect.left(), 0, left - rect.left(), rect.height()), veil);
+        painter.fillRect(QRectF(box.right(), 0, rect.right() + 1 - box.right(), rect.height()),
+                         veil);
+        painter.setPen(theme.text);
+        painter.setBrush(Qt::NoBrush);
+        painter.drawRect(box);
+    }
+    painter.setPen(theme.faint);
+    plain_.draw(painter, QRectF(10, 0, frame.headerWidth - 14, rect.height()), "Whole job",
+                frame.asVectors);
+}
+
+void TimelinePainter::paintRuler(QPainter& painter, const Frame& frame) {
+    const QRect rect = frame.rulerRect();
+    painter.setPen(frame.theme.faint);
+    for (const Tick& tick :
+         rulerTicks(frame.scene.range, frame.study().extent.start, rect.width(), 7)) {
+        const auto x = static_cast<int>(frame.xOf(tick.time));
+        painter.fillRect(x, rect.top() + 6, 1, rect.height() - 6, frame.theme.line);
+        painter.fillRect(x, Frame::kLanesTop, 1, frame.size.height(), frame.theme.grid);
+        if (x + 7 * std::ssize(tick.label) < rect.right())
+            small_.draw(painter, QRectF(x + 4, rect.top(), 200, rect.height()), tick.label,
+                        frame.asVectors);
+    }
+    painter.fillRect(0, rect.top() - 1, frame.size.width(), 1, frame.theme.line);
+    painter.fillRect(0, rect.bottom(), frame.size.width(), 1, frame.theme.line);
+}
+
+void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const PlacedBand& placed,
+                                  const QRect& clip) {
+    const Band& band = *placed.band;
+    const Theme& theme = frame.theme;
+    const bool isRank = band.type == Band::Type::Rank;
+    std::string badge;
+    if (isRank) {
+        const CollectiveId selected = frame.scene.selection.collective;
+        const auto blamed = badges_.find(frame.job().ranks()[band.slot].number.value_or(-1));
+        if (blamed != badges_.end()) badge = blamed->second;
+        const bool allDone = selected != kNone && frame.study().figures[selected].transfer;
+        if (allDone && frame.study().figures[selected].last == band.slot) badge = "arrived last";
+        if (!badge.empty())
+            painter.fillRect(0, placed.top, frame.headerWidth, band.height, theme.alarmFill);
+    }
+    if (isRank && placed.top > clip.top())
+        painter.fillRect(0, placed.top, frame.size.width(), 1, theme.line);
+
+    // The name of a tall lane stays in sight while its rows scroll by.
+    const int lineHeight =
+        band.type == Band::Type::Lane ? kRowHeight + 2 * kBandPadding : band.height;
+    const int top = std::clamp(clip.top(), placed.top, placed.top + band.height - lineHeight);
+    QRectF box(8 + band.indent * kIndent, top, 0, lineHeight);
+    box.setRight(frame.headerWidth - 4);
+    if (band.expandable)
+        paintTriangle(painter, {box.left() + 4, box.center().y()}, band.expanded, theme.text);
+    if (band.expandable || isRank) box.setLeft(box.left() + kIndent);
+    painter.setPen(isRank || band.type == Band::Type::Process ? theme.text : theme.faint);
+    const double used = (isRank ? bold_ : plain_).draw(painter, box, band.title, frame.asVectors);
+    if (!isRank) return;
+    box.setLeft(box.left() + std::max(used, 56.0) + 8);
+    painter.setPen(badge.empty() ? theme.faint : theme.alarm);
+    if (box.width() > 40)
+        small_.draw(painter, box, badge.empty() ? gpuOf(frame.job(), band.slot) : badge,
+                    frame.asVectors);
+}
+
+void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pinned) {
+    const QRect rect = pinned ? frame.pinnedRect() : frame.scrollingRect();
+    if (rect.isEmpty()) return;
+    const std::vector<PlacedBand> bands = frame.visibleBands(pinned);
+    painter.save();
+    painter.setClipRect(rect);
+    for (const PlacedBand& placed : bands) paintHeader(painter, frame, placed, rect);
+    if (!bands.empty())
+        painter.fillRect(0, bands.back().top + bands.back().band->height, rect.width(), 1,
+                         frame.theme.line);
+    painter.setClipRect(rect.adjusted(frame.headerWidth, 0, 0, 0));
+    for (const PlacedBand& placed : bands) bands_.paint(painter, frame, placed, rect);
+    paintSelection(painter, frame, bands);
+    painter.restore();
+    if (pinned) painter.fillRect(0, rect.bottom() - 1, rect.width(), 2, frame.theme.faint);
+}
+
+void TimelinePainter::paint(QPainter& painter, const Frame& frame) {
+    refresh(frame.scene.study);
+    painter.fillRect(QRect({}, frame.size), frame.theme.canvas);
+    paintOverview(painter, frame);
+    paintRuler(painter, frame);
+    paintBands(painter, frame, true);
+    paintBands(painter, frame, false);
+    if (frame.layout.bands().empty() && !frame.scene.lanes.filter.empty()) {
+        painter.setPen(frame.theme.faint);
+        plain_.draw(painter,
+                    QRectF(frame.headerWidth + 12, frame.scrollingRect().top() + 8, 400, 24),
+                    "No lane matches the filter.", frame.asVectors);
+    }
+    painter.fillRect(frame.headerWidth - 1, 0, 1, frame.size.height(), frame.theme.line);
+    paintTimeMarkers(painter, frame);
+}
+
+int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const Study& study) {
+    KindMask kinds = 0;
+    bool logged = false;
+    for (const auto& trace : study.job().traces()) {
+        for (const LaneGroup& group : trace->groups) {
+            kinds |= group.kinds;
+            logged = logged || (group.workKinds & maskOf(Kind::Step)) != 0;
+        }
+    }
+    const bool waits = std::ranges::any_of(
+        study.figures, [](const Figures& figures) { return figures.last && figures.transfer; });
+    const auto has = [&](auto... each) { return (kinds & maskOf(each...)) != 0; };
+    const std::array<std::tuple<bool, const char*, QColor>, 7> entries = {
+        {{has(Kind::Compute), "compute", theme.compute},
+         {logged, "step", theme.compute},
+         {has(Kind::Communication), waits ? "transfer" : "collective", theme.transfer},
+         {waits, "waiting", theme.waiting},
+         {has(Kind::Copy), "copy", theme.copy},
+         {has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime), "host",
+          theme.hostWork},
+         {has(Kind::Fault), "timeout", theme.sliceColour({.kind = Kind::Fault}, false)}}};
+    const QFont font = pixelFont(12);
+    int x = box.left();
+    for (const auto& [present, name, colour] : entries) {
+        if (!present) continue;
+        const int width = QFontMetrics(font).horizontalAdvance(name);
+        if (painter != nullptr) {
+            painter->fillRect(x, box.center().y() - 5, 11, 11, colour);
+            painter->setFont(font);
+            painter->setPen(theme.faint);
+            painter->drawText(QRect(x + 15, box.top(), width + 4, box.height()), Qt::AlignVCenter,
+                              name);
+        }
+        x += width + 29;
+    }
+    return x - box.left();
+}
+
+}  // namespace ranklane

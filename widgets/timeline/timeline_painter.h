@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/analysis/overview.h"
+#include "widgets/timeline/band_painter.h"
+
+namespace ranklane {
+
+/// Paints a whole Frame: on screen, and as PNG, SVG or PDF. It keeps only caches.
+class TimelinePainter {
+public:
+    TimelinePainter();
+    void paint(QPainter& painter, const Frame& frame);
+
+private:
+    void refresh(const StudyPointer& study);
+    void paintOverview(QPainter& painter, const Frame& frame);
+    void paintRuler(QPainter& painter, const Frame& frame);
+    void paintBands(QPainter& painter, const Frame& frame, bool pinned);
+    void paintHeader(QPainter& painter, const Frame& frame, const PlacedBand& placed,
+                     const QRect& clip);
+
+    BandPainter bands_;
+    LabelCache small_;
+    LabelCache plain_;
+    LabelCache bold_;
+
+    std::weak_ptr<const Study> study_;  // What the next two were made from.
+    Overview overview_;
+    std::map<int, std::string> badges_;
+};
+
+/// The key to the colours. Returns its width; with no painter it only measures.
+int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const Study& study);
+
+}  // namespace ranklane

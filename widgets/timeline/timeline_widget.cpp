@@ -1,0 +1,173 @@
+#include "widgets/timeline/timeline_widget.h"
+
+#include <QLineEdit>
+#include <QPainter>
+#include <QScrollBar>
+
+#include "widgets/text.h"
+#include "widgets/timeline/timeline_input.h"
+
+namespace ranklane {
+
+TimelineWidget::TimelineWidget(Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      workspace_(workspace),
+      details_(workspace, [this] { invalidate(); }),
+      scrollBar_(new QScrollBar(Qt::Vertical, this)),
+      filter_(new QLineEdit(this)) {
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setAccessibleName("Timeline");
+    scrollBar_->setAccessibleName("Scroll the lanes");
+    scrollBar_->setSingleStep(2 * kRowHeight);
+    scrollBar_->setCursor(Qt::ArrowCursor);
+    filter_->setObjectName("laneFilter");
+    filter_->setAccessibleName("Filter lanes");
+    filter_->setPlaceholderText("Filter lanes…");
+    filter_->setToolTip("Part of a lane's name, or ranks such as 0-3,7");
+    filter_->setClearButtonEnabled(true);
+    input_ = new TimelineInput(*this);
+
+    connect(filter_, &QLineEdit::textEdited, this, [this](const QString& text) {
+        LaneChoices lanes = workspace_.scene().lanes;
+        lanes.filter = text.toStdString();
+        workspace_.setLanes(std::move(lanes));
+    });
+    connect(filter_, &QLineEdit::returnPressed, this, [this] { setFocus(); });
+    connect(scrollBar_, &QScrollBar::valueChanged, &workspace_, &Workspace::setScroll);
+    connect(&workspace_, &Workspace::studyChanged, this, [this] {
+        details_.clear();
+        relayout();
+    });
+    connect(&workspace_, &Workspace::lanesChanged, this, &TimelineWidget::relayout);
+    connect(&workspace_, &Workspace::sceneChanged, this, &TimelineWidget::invalidate);
+    connect(&workspace_, &Workspace::revealSlice, this,
+            qOverload<SliceRef>(&TimelineWidget::reveal));
+    connect(&workspace_, &Workspace::revealRank, this,
+            qOverload<RankSlot>(&TimelineWidget::reveal));
+    relayout();
+}
+
+Frame TimelineWidget::frame() {
+    const int bar = scrollBar_->isVisibleTo(this) ? scrollBar_->sizeHint().width() : 0;
+    return {workspace_.scene(),     layout_,
+            Theme::current(),       [this](std::uint32_t trace) { return details_.find(trace); },
+            size() - QSize(bar, 0), std::min(headerWidth_, width() / 2),
+            devicePixelRatioF()};
+}
+
+ImageRequest TimelineWidget::imageRequest() const {
+    return {.scene = workspace_.scene(),
+            .theme = &Theme::current(),
+            .size = size() + QSize(0, 26),
+            .headerWidth = headerWidth_,
+            .pixelRatio = devicePixelRatioF()};
+}
+
+void TimelineWidget::setHeaderWidth(int width) {
+    headerWidth_ = std::clamp(width, 110, 700);
+    placeChildren();
+}
+
+void TimelineWidget::scrollBy(int pixels) {
+    scrollBar_->setValue(scrollBar_->value() + pixels);
+}
+
+void TimelineWidget::scrollTo(int top, int height) {
+    const int room = frame().scrollingRect().height();
+    const int margin = std::clamp((room - height) / 2, 0, 2 * kRowHeight);
+    scrollBar_->setValue(
+        std::min(top - margin, std::max(scrollBar_->value(), top + height + margin - room)));
+}
+
+void TimelineWidget::focusFilter() {
+    filter_->setFocus();
+    filter_->selectAll();
+}
+
+void TimelineWidget::relayout() {
+    layout_ = LaneLayout(workspace_.study(), workspace_.scene().lanes);
+    if (const QString filter = qs(workspace_.scene().lanes.filter); filter != filter_->text())
+        filter_->setText(filter);
+    placeChildren();
+}
+
+void TimelineWidget::placeChildren() {
+    const int room = frame().scrollingRect().height();
+    const int scroll =
+        std::clamp(workspace_.scene().scroll, 0, std::max(0, layout_.height() + 1 - room));
+    scrollBar_->setRange(0, std::max(0, layout_.height() + 1 - room));
+    scrollBar_->setPageStep(room);
+    scrollBar_->setVisible(scrollBar_->maximum() > 0);
+    scrollBar_->setGeometry(width() - scrollBar_->sizeHint().width(), Frame::kLanesTop,
+                            scrollBar_->sizeHint().width(), height() - Frame::kLanesTop);
+    filter_->setGeometry(0, Frame::kOverviewHeight, frame().headerWidth - 1,
+                         Frame::kRulerHeight - 1);
+    workspace_.setScroll(scroll);
+    invalidate();
+}
+
+void TimelineWidget::invalidate() {
+    scrollBar_->setValue(workspace_.scene().scroll);
+    workspace_.setScroll(scrollBar_->value());
+    pictureIsStale_ = true;
+    update();
+}
+
+void TimelineWidget::reveal(SliceRef slice) {
+    const Job& job = workspace_.study().job();
+    const auto& selected = workspace_.selection().slice;
+    if (!selected) return;
+    const auto scrollToIt = [&] {
+        for (auto band = layout_.bands().rbegin(); band != layout_.bands().rend(); ++band) {
+            const auto row =
+                rowShowing(job, *band, {slice.trace, slice.place.lane, slice.place.row},
+                           selected->label().kind);
+            if (row) scrollTo(band->top + kBandPadding + *row * kRowHeight, kRowHeight);
+            if (row) return true;
+        }
+        return false;
+    };
+    if (scrollToIt()) return;
+    LaneChoices lanes = workspace_.scene().lanes;
+    lanes.expanded[job.ranks()[job.slotOf(slice.trace, slice.place.lane)].key] = true;
+    lanes.expanded[processKey(job, slice.trace,
+                              job.trace(slice.trace).lanes[slice.place.lane].process)] = true;
+    workspace_.setLanes(lanes);
+    if (scrollToIt()) return;
+    lanes.filter.clear();
+    workspace_.setLanes(lanes);
+    scrollToIt();
+}
+
+void TimelineWidget::reveal(RankSlot rank) {
+    const auto band = std::ranges::find(layout_.bands(), rank, &Band::slot);
+    if (band != layout_.bands().end()) scrollTo(band->top, band->height);
+}
+
+void TimelineWidget::paintEvent(QPaintEvent* /*event*/) {
+    const Frame now = frame();
+    const QSize pixels = size() * now.pixelRatio;
+    if (picture_.size() != pixels || picture_.devicePixelRatio() != now.pixelRatio) {
+        picture_ = QImage(pixels, QImage::Format_RGB32);
+        picture_.setDevicePixelRatio(now.pixelRatio);
+        pictureIsStale_ = true;
+    }
+    if (std::exchange(pictureIsStale_, false)) {
+        QPainter painter(&picture_);
+        painter.fillRect(rect().adjusted(now.size.width(), 0, 1, 1), now.theme.canvas);
+        details_.beginFrame();
+        painter_.paint(painter, now);
+        details_.endFrame();
+    }
+    QPainter painter(this);
+    painter.drawImage(0, 0, picture_);
+    input_->paintFeedback(painter, now);
+}
+
+void TimelineWidget::resizeEvent(QResizeEvent* /*event*/) {
+    placeChildren();
+}
+
+}  // namespace ranklane

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/timeline/detail_keeper.h"
+#include "widgets/timeline/image_export.h"
+#include "widgets/timeline/timeline_painter.h"
+
+class QLineEdit;
+class QScrollBar;
+
+namespace ranklane {
+
+class TimelineInput;
+
+/// The swimlanes: one opaque widget for all lanes, which paints only the rows in sight. Pointer
+/// and keys are TimelineInput's.
+class TimelineWidget : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelineWidget(Workspace& workspace, QWidget* parent = nullptr);
+
+    /// Valid until the scene or the size changes.
+    Frame frame();
+    Workspace& workspace() const { return workspace_; }
+    TimelineInput& input() const { return *input_; }
+    const LaneLayout& laneLayout() const { return layout_; }
+    /// A picture of what is on screen.
+    ImageRequest imageRequest() const;
+
+    int headerWidth() const { return headerWidth_; }
+    void setHeaderWidth(int width);
+    void scrollBy(int pixels);
+    /// Scrolls as little as it takes to show [top, top + height) of the layout.
+    void scrollTo(int top, int height);
+    void focusFilter();
+    QSize sizeHint() const override { return {1000, 500}; }
+    QSize minimumSizeHint() const override { return {360, 150}; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void relayout();
+    void placeChildren();
+    void invalidate();
+    void reveal(SliceRef slice);
+    void reveal(RankSlot rank);
+
+    Workspace& workspace_;
+    LaneLayout layout_;
+    TimelinePainter painter_;
+    DetailKeeper details_;
+    /// Hovering and dragging draw over this, and never walk the slices.
+    QImage picture_;
+    bool pictureIsStale_ = true;
+    int headerWidth_ = Frame::kUsualHeaderWidth;
+    QScrollBar* scrollBar_;
+    QLineEdit* filter_;
+    TimelineInput* input_ = nullptr;
+};
+
+}  // namespace ranklane

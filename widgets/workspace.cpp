@@ -1,0 +1,273 @@
+#include "widgets/workspace.h"
+
+#include "widgets/timeline/viewport.h"
+
+namespace ranklane {
+namespace {
+
+constexpr qint64 kPauseBetweenGesturesMs = 700;
+constexpr std::size_t kLongestHistory = 200;
+
+Selection describe(const Study& study, std::uint32_t trace, const DetailSlot::Pointer& detail,
+                   SlicePlace place) {
+    const Trace& file = study.job().trace(trace);
+    SelectedSlice slice{{trace, place},
+                        detail,
+                        std::string(ArgsReader(detail->args).text(detail->at(place).args)),
+                        selfTime(*detail, place),
+                        flowsOf(*detail, place)};
+    slice.launchChain = launchChain(*detail, place, slice.flows);
+    Selection selection{.rank = study.job().slotOf(trace, place.lane),
+                        .device = file.deviceOf(file.processOf(place.lane))};
+    // A converted dump's frames start with their call, and stand for it too.
+    const bool isCall = slice.label().kind == Kind::Communication || file.isDump;
+    const auto callSlice = isCall ? std::optional(place) : launchedCollective(*detail, place);
+    const auto call = callSlice && !study.figures.empty()
+                          ? file.callAt(callSlice->lane, detail->at(*callSlice).start)
+                          : std::nullopt;
+    if (call) selection.call = CallRef{trace, *call};
+    selection.slice = std::move(slice);
+    return selection;
+}
+
+}  // namespace
+
+Workspace::Workspace(QObject* parent)
+    : QObject(parent), selecting_(reporter()), aligning_(reporter()) {
+    for (const auto signal :
+         {&Workspace::studyChanged, &Workspace::lanesChanged, &Workspace::selectionChanged,
+          &Workspace::areaChanged, &Workspace::themeChanged}) {
+        connect(this, signal, this, &Workspace::sceneChanged);
+    }
+}
+
+Background::OnFailure Workspace::reporter() {
+    return [this](const QString& message) { emit failed(message); };
+}
+
+void Workspace::setStudy(StudyPointer study, bool sameJob) {
+    selecting_.cancel();
+    aligning_.cancel();
+    const Scene old =
+        std::exchange(scene_, {.study = std::move(study), .colourByName = scene_.colourByName});
+    const TimeRange view = scene_.study->view.empty() ? scene_.range : scene_.study->view;
+    scene_.range = view;
+    if (sameJob) {
+        if (old.range != old.study->view && old.range.touches(view))
+            scene_.range = keptNear(old.range, view);
+        scene_.lanes = old.lanes;
+        scene_.scroll = old.scroll;
+        scene_.marks = old.marks;
+        for (Mark& mark : scene_.marks)
+            mark.time += old.study->extent.start - scene_.study->extent.start;
+        if (old.study->jobPointer == scene_.study->jobPointer) scene_.selection = old.selection;
+    } else {
+        past_.clear();
+        future_.clear();
+    }
+    emit studyChanged();
+    emit selectionChanged();
+}
+
+void Workspace::setClocks(const ClockChoice& choice) {
+    if (study().figures.empty() && study().matching().ofCall.empty()) return;
+    aligning_.run(
+        [study = scene_.study, choice](const CancelToken&) { return withClocks(*study, choice); },
+        [this](StudyPointer aligned) { setStudy(std::move(aligned), true); });
+}
+
+SavedView Workspace::savedView() const {
+    return {.clocks = study().clockChoice,
+            .lanes = scene_.lanes,
+            .range = scene_.range.shifted(-study().extent.start),
+            .scroll = scene_.scroll,
+            .marks = scene_.marks,
+            .colourByName = scene_.colourByName};
+}
+
+void Workspace::restore(const SavedView& view) {
+    scene_.marks = view.marks;
+    scene_.colourByName = view.colourByName;
+    if (view.range.length() > 0)
+        scene_.range = keptNear(view.range.shifted(study().extent.start), study().view);
+    setLanes(view.lanes);
+    setScroll(view.scroll);
+}
+
+void Workspace::jumpTo(TimeRange range) {
+    sinceGesture_.invalidate();
+    setRange(range);
+    sinceGesture_.invalidate();
+}
+
+void Workspace::setRange(TimeRange range) {
+    if (study().job().empty()) return;
+    range = keptNear(range, study().view);
+    if (range == scene_.range) return;
+    if (!sinceGesture_.isValid() || sinceGesture_.elapsed() > kPauseBetweenGesturesMs) {
+        if (past_.size() == kLongestHistory) past_.erase(past_.begin());
+        past_.push_back(scene_.range);
+        future_.clear();
+    }
+    sinceGesture_.start();
+    scene_.range = range;
+    emit sceneChanged();
+}
+
+void Workspace::zoomTo(TimeRange range) {
+    // A moment has no length to go by, so it keeps the zoom that it is seen at.
+    const Nanos margin = range.length() > 0
+                             ? range.length() / 4
+                             : std::min(scene_.range.length(), study().view.length() / 20) / 2;
+    jumpTo({range.start - margin, range.end + margin});
+}
+
+void Workspace::fit() {
+    jumpTo(study().view);
+}
+
+void Workspace::travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to) {
+    if (from.empty()) return;
+    to.push_back(std::exchange(scene_.range, keptNear(from.back(), study().view)));
+    from.pop_back();
+    sinceGesture_.invalidate();
+    emit sceneChanged();
+}
+
+void Workspace::setScroll(int scroll) {
+    if (std::exchange(scene_.scroll, scroll) != scroll) emit sceneChanged();
+}
+
+void Workspace::setLanes(LaneChoices lanes) {
+    scene_.lanes = std::move(lanes);
+    emit lanesChanged();
+}
+
+void Workspace::setColourByName(bool byName) {
+    scene_.colourByName = byName;
+    emit sceneChanged();
+}
+
+void Workspace::setMarks(std::vector<Mark> marks) {
+    scene_.marks = std::move(marks);
+    emit sceneChanged();
+}
+
+void Workspace::setSearch(std::shared_ptr<const SearchResult> search) {
+    scene_.search = std::move(search);
+    emit sceneChanged();
+}
+
+void Workspace::setArea(std::optional<Scope> area) {
+    if (!area && !scene_.area) return;
+    scene_.area = std::move(area);
+    emit areaChanged();
+}
+
+void Workspace::selectIn(std::uint32_t trace, Locate locate, Reveal how,
+                         std::optional<RankSlot> culprit, std::optional<CallRef> call) {
+    selecting_.run(
+        [study = scene_.study, trace, locate = std::move(locate)](const CancelToken&) {
+            const DetailSlot::Pointer detail = study->job().trace(trace).detail->get();
+            const auto place = locate(*detail);
+            return place ? describe(*study, trace, detail, *place) : Selection();
+        },
+        [this, how, culprit, call](Selection selection) {
+            // Two calls can start in the same nanosecond, so one that was asked for is kept.
+            if (call) selection.call = call;
+            if (selection.call) selection.collective = study().matching().idOf(*selection.call);
+            scene_.selection = std::move(selection);
+            emit selectionChanged();
+            reveal(how, culprit);
+        });
+}
+
+void Workspace::reveal(Reveal how, std::optional<RankSlot> culprit) {
+    const Selection& own = scene_.selection;
+    if (how == Reveal::No || !own.slice) return;
+    const SliceRef ref = own.slice->ref;
+    TimeRange range = study().aligned(ref.trace, ref.place.lane, own.slice->slice().range());
+    if (own.collective != kNone && how == Reveal::Zoom &&
+        own.slice->label().kind == Kind::Communication) {
+        for (const Member& member : study().members(own.collective))
+            range.include(study().aligned(member.call));
+    }
+    const bool tooSmall = range.length() > 0 && range.length() < scene_.range.length() / 400;
+    if (how == Reveal::Zoom) {
+        zoomTo(range);
+    } else if (tooSmall) {
+        zoomTo({range.start - 8 * range.length(), range.end + 8 * range.length()});
+    } else if (!scene_.range.touches(range)) {
+        jumpTo(scene_.range.shifted(range.start - scene_.range.start - scene_.range.length() / 3));
+    }
+    emit revealSlice(ref);
+    if (culprit) emit revealRank(*culprit);
+}
+
+void Workspace::select(SliceRef slice, Reveal reveal) {
+    selectIn(
+        slice.trace, [slice](const Detail&) { return std::optional(slice.place); }, reveal);
+}
+
+void Workspace::selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds,
+                         Reveal reveal) {
+    selectIn(
+        trace, [=](const Detail& detail) { return sliceStartingAt(detail, lane, start, kinds); },
+        reveal);
+}
+
+void Workspace::selectCall(CallRef call, Reveal reveal) {
+    const CollectiveCall own = study().job().call(call);
+    selectIn(
+        call.trace,
+        [own](const Detail& detail) {
+            return sliceStartingAt(detail, own.lane, own.start, maskOf(Kind::Communication));
+        },
+        reveal, {}, call);
+}
+
+void Workspace::selectCollective(CollectiveId id, Reveal reveal) {
+    const std::span<const Member> members = study().members(id);
+    const auto last = std::ranges::find(
+        members, study().figures[id].last.value_or(members.front().slot), &Member::slot);
+    selectCall(last->call, reveal);
+}
+
+void Workspace::showFinding(const Finding& finding) {
+    const auto culprit =
+        finding.ranks.empty() ? std::nullopt : study().job().slotOfRank(finding.ranks.front());
+    if (finding.collective != kNone) {
+        const std::span<const Member> members = study().members(finding.collective);
+        const auto own = std::ranges::find(members, culprit.value_or(kNone), &Member::slot);
+        const CallRef ref = own != members.end() ? own->call : members.front().call;
+        const CollectiveCall call = study().job().call(ref);
+        selectIn(
+            ref.trace,
+            [call](const Detail& detail) {
+                return sliceStartingAt(detail, call.lane, call.start, maskOf(Kind::Communication));
+            },
+            Reveal::Zoom, culprit, ref);
+    } else if (finding.trace != kNone) {
+        selectIn(
+            finding.trace,
+            [lane = finding.lane, start = finding.range.start](const Detail& detail) {
+                return sliceStartingAt(detail, lane, start, maskOf(Kind::Fault, Kind::Phase));
+            },
+            Reveal::Zoom, culprit);
+    }
+}
+
+void Workspace::selectRank(RankSlot rank, const Device* device) {
+    scene_.selection.rank = rank;
+    scene_.selection.device = device;
+    emit selectionChanged();
+}
+
+void Workspace::clearSelection() {
+    selecting_.cancel();
+    scene_.selection = {};
+    emit selectionChanged();
+    setArea({});
+}
+
+}  // namespace ranklane

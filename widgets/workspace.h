@@ -1,0 +1,89 @@
+#pragma once
+
+#include <QElapsedTimer>
+#include <QObject>
+
+#include "core/writers/table.h"
+#include "widgets/background.h"
+#include "widgets/scene.h"
+
+namespace ranklane {
+
+/// The state that the timeline and all panels share. They change it here and follow its signals,
+/// and so know nothing of each other.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Reveal : std::uint8_t { No, Scroll, Zoom };
+
+    explicit Workspace(QObject* parent = nullptr);
+
+    const Scene& scene() const { return scene_; }
+    const Study& study() const { return *scene_.study; }
+    const Selection& selection() const { return scene_.selection; }
+
+    /// With `sameJob`, the view, lanes and marks stay: files were added, or more have been read.
+    void setStudy(StudyPointer study, bool sameJob);
+    void setClocks(const ClockChoice& choice);
+    SavedView savedView() const;
+    void restore(const SavedView& view);
+
+    /// For gestures: a run of them is one step in the history.
+    void setRange(TimeRange range);
+    /// Shows `range` with some room around it, as a step in the history.
+    void zoomTo(TimeRange range);
+    void fit();
+    void goBack() { travel(past_, future_); }
+    void goForward() { travel(future_, past_); }
+    void setScroll(int scroll);
+    void setLanes(LaneChoices lanes);
+    void setColourByName(bool byName);
+    void setMarks(std::vector<Mark> marks);
+    void setSearch(std::shared_ptr<const SearchResult> search);
+    void setArea(std::optional<Scope> area);
+
+    void select(SliceRef slice, Reveal reveal);
+    /// The slice of one of `kinds` that starts at `start`, in recorded time.
+    void selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds, Reveal reveal);
+    void selectCall(CallRef call, Reveal reveal);
+    /// Selects the call of the member that arrived last.
+    void selectCollective(CollectiveId id, Reveal reveal);
+    void selectRank(RankSlot rank, const Device* device);
+    void showFinding(const Finding& finding);
+    void clearSelection();
+
+    /// For a Background whose failures the user should hear of.
+    Background::OnFailure reporter();
+
+signals:
+    void studyChanged();
+    void lanesChanged();
+    void selectionChanged();
+    void areaChanged();
+    void themeChanged();
+    /// Anything at all in the scene.
+    void sceneChanged();
+    void revealSlice(ranklane::SliceRef slice);
+    void revealRank(ranklane::RankSlot rank);
+    void failed(const QString& message);
+    /// Widgets touch no files, so the application writes it.
+    void csvRequested(const QString& name, const ranklane::Table& table);
+
+private:
+    using Locate = std::function<std::optional<SlicePlace>(const Detail&)>;
+    void selectIn(std::uint32_t trace, Locate locate, Reveal reveal,
+                  std::optional<RankSlot> culprit = {}, std::optional<CallRef> call = {});
+    void reveal(Reveal how, std::optional<RankSlot> culprit);
+    void jumpTo(TimeRange range);
+    void travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to);
+
+    Scene scene_;
+    std::vector<TimeRange> past_;
+    std::vector<TimeRange> future_;
+    QElapsedTimer sinceGesture_;
+    Background selecting_;
+    Background aligning_;
+};
+
+}  // namespace ranklane
