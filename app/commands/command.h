@@ -1,0 +1,95 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/load/loader.h"
+#include "core/writers/chrome_export.h"
+#include "core/writers/table.h"
+
+/// What the commands share. Each has a file of its own, and returns the exit status.
+namespace ranklane::commands {
+
+enum Exit : std::uint8_t { Done = 0, FaultFound = 1, Failed = 2, Undecided = 3 };
+
+struct Options {
+    std::vector<std::string> paths;
+    std::string output;
+    std::string memory;
+    std::string clocks = "aligned";
+    bool json = false;
+    bool csv = false;
+    std::string table;
+    std::string from;
+    std::string to;
+    std::string ranks;
+    std::string size = "1600x900";
+    std::string theme = "light";
+    bool allLanes = false;
+    bool expand = false;
+    std::string shard;
+};
+
+class UsageError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Empty unless `--memory` was given.
+std::optional<std::size_t> memoryOf(const Options& options);
+/// With a budget, and with progress on standard error if that is a terminal.
+LoadOptions loadOptionsOf(const Options& options);
+void printFailures(const std::vector<PathProblem>& failed);
+
+struct Loaded {
+    StudyPointer study;
+    /// The status that the command must end with, whatever it finds.
+    Exit status = Done;
+};
+/// Loads as the window does, and says on standard error what failed.
+Loaded load(const std::vector<std::string>& paths, const Options& options);
+/// From `--from`, `--to` and `--ranks`.
+ExportChoice choiceOf(const Study& study, const Options& options);
+
+/// A command's result, which prints as text, JSON or CSV.
+class Report {
+public:
+    void addValue(std::string_view key, const std::string& json);
+    /// With no `heading`, it is left out of the text.
+    void addTable(std::string_view key, std::string_view heading, Table table,
+                  std::size_t mostTextRows = SIZE_MAX);
+    void addText(std::string_view text) { text_ += text; }
+    void addProblems(const std::vector<PathProblem>& failed,
+                     const std::vector<PathProblem>& skipped);
+    void print(const Options& options) const;
+
+private:
+    struct Entry {
+        std::string key;
+        std::string json;
+        std::optional<Table> table;
+        std::string textBefore;
+        std::string heading;
+        std::size_t mostTextRows = 0;
+    };
+
+    std::string asText() const;
+    std::string asJson() const;
+    std::string asCsv(const std::string& key) const;
+    std::vector<Entry> entries_;
+    std::string text_;
+};
+
+int openWindow(const Options& options, bool withDemo);
+int demo(const Options& options);
+int info(const Options& options);
+int screenshot(const Options& options);
+int collectives(const Options& options);
+int diagnose(const Options& options);
+int stats(const Options& options);
+int compare(const Options& options);
+int exportTrace(const Options& options);
+int index(const Options& options);
+
+}  // namespace ranklane::commands

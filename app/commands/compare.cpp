@@ -1,0 +1,25 @@
+#include "app/commands/command.h"
+#include "core/text/strings.h"
+#include "core/writers/tables.h"
+
+namespace ranklane::commands {
+
+int compare(const Options& options) {
+    const Loaded before = load({options.paths.front()}, options);
+    const Loaded after = load({options.paths.back()}, options);
+    const Job both = combine(before.study->job(), after.study->job());
+    const bool comparable = !before.study->job().empty() && !after.study->job().empty();
+    Comparison comparison = comparable ? compareRuns(*before.study, *after.study) : Comparison();
+
+    Report report;
+    if (comparable && comparison.changes.empty())
+        report.addText("The two runs record nothing that can be compared.\n");
+    report.addValue("basis", comparable ? jsonString(comparison.basis) : "null");
+    report.addTable("changes", "Changes; GPU and kernel times are " + comparison.basis,
+                    changesTable(std::move(comparison.changes)), 40);
+    report.addProblems(both.failed(), both.skipped());
+    report.print(options);
+    return std::max(before.status, after.status);
+}
+
+}  // namespace ranklane::commands

@@ -1,0 +1,27 @@
+#include <fmt/format.h>
+
+#include "app/commands/command.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane::commands {
+
+int exportTrace(const Options& options) {
+    const auto [study, status] = load(options.paths, options);
+    Report report;
+    std::int64_t slices = 0;
+    if (!study->job().empty()) {
+        refuseToOverwrite(study->job(), options.output);
+        slices = exportChromeTrace(*study, choiceOf(*study, options), options.output);
+        if (options.output != "/dev/stdout")
+            report.addText(
+                fmt::format("Wrote {} to {}\n", countOf(slices, "slice"), options.output));
+    }
+    report.addValue("path", study->job().empty() ? "null" : jsonString(options.output));
+    report.addValue("slices", std::to_string(slices));
+    report.addProblems(study->job().failed(), study->job().skipped());
+    report.print(options);
+    return status;
+}
+
+}  // namespace ranklane::commands

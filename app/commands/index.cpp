@@ -1,0 +1,40 @@
+#include <fmt/format.h>
+
+#include "app/commands/command.h"
+#include "core/load/indexing.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane::commands {
+namespace {
+
+std::string listJson(std::vector<std::string> paths) {
+    for (std::string& path : paths) path = jsonString(path);
+    return fmt::format("[{}]", fmt::join(paths, ", "));
+}
+
+}  // namespace
+
+int index(const Options& options) {
+    const auto shard = options.shard.empty() ? shardFromSlurm() : parseShard(options.shard);
+    if (!shard)
+        throw UsageError(fmt::format("--shard {}: give I/N, where I counts from 0, such as 3/64",
+                                     options.shard));
+    const IndexReport result = indexFiles({options.paths.begin(), options.paths.end()},
+                                          options.output, *shard, loadOptionsOf(options));
+    printFailures(result.failed);
+
+    Report report;
+    report.addText(fmt::format(
+        "{}Wrote {} to {}; {} up to date, {} skipped, {} failed\n",
+        shard->count > 1 ? fmt::format("Shard {}/{}: ", shard->index, shard->count) : "",
+        countOf(std::ssize(result.written), "index file"), options.output, result.upToDate.size(),
+        result.skipped.size(), result.failed.size()));
+    report.addValue("written", listJson(result.written));
+    report.addValue("up_to_date", listJson(result.upToDate));
+    report.addProblems(result.failed, result.skipped);
+    report.print(options);
+    return result.complete ? Done : Failed;
+}
+
+}  // namespace ranklane::commands

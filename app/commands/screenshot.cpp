@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include <QGuiApplication>
+
+#include <clocale>
+
+#include "app/commands/command.h"
+#include "core/io/output_file.h"
+#include "core/text/strings.h"
+#include "widgets/timeline/image_export.h"
+
+namespace ranklane::commands {
+namespace {
+
+QSize sizeOf(const std::string& text) {
+    const std::size_t cross = text.find_first_of("xX");
+    const auto width = parseNumber<int>(text.substr(0, cross));
+    const auto height =
+        cross == std::string::npos ? std::nullopt : parseNumber<int>(text.substr(cross + 1));
+    if (!width || !height || std::min(*width, *height) < 100 ||
+        std::max(*width, *height) > 16'384) {
+        throw UsageError(fmt::format("--size {}: give WIDTHxHEIGHT, each from 100 to 16384", text));
+    }
+    return {*width, *height};
+}
+
+}  // namespace
+
+int screenshot(const Options& options) {
+    const auto format = imageFormatOf(options.output);
+    if (!format)
+        throw UsageError(
+            fmt::format("-o {}: the name must end in .png, .svg or .pdf", options.output));
+    ImageRequest request{.theme = options.theme == "dark" ? &Theme::darkened() : &Theme::light(),
+                         .size = sizeOf(options.size),
+                         .allLanes = options.allLanes};
+    const auto [study, status] = load(options.paths, options);
+
+    Report report;
+    if (!study->job().empty()) {
+        refuseToOverwrite(study->job(), options.output);
+        const TimeRange chosen = choiceOf(*study, options).range;
+        request.scene = {.study = study,
+                         .range = keptNear(chosen.clippedTo(study->view), study->view),
+                         .lanes = {.filter = options.ranks}};
+        for (const JobRank& rank : study->job().ranks()) {
+            if (options.expand) request.scene.lanes.expanded[rank.key] = true;
+        }
+        // Fonts need an application object, but no display.
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        int count = 1;
+        std::string name = "ranklane";
+        char* arguments = name.data();
+        const QGuiApplication application(count, &arguments);
+        std::setlocale(LC_NUMERIC, "C");
+        const QByteArray bytes = renderFile(request, *format);
+        writeWholeFile(options.output, {bytes.data(), static_cast<std::size_t>(bytes.size())});
+    }
+    report.addValue("path", study->job().empty() ? "null" : jsonString(options.output));
+    report.addProblems(study->job().failed(), study->job().skipped());
+    report.print(options);
+    return status;
+}
+
+}  // namespace ranklane::commands

@@ -1,0 +1,29 @@
+#include "app/commands/command.h"
+#include "core/text/units.h"
+#include "core/writers/tables.h"
+
+namespace ranklane::commands {
+
+int stats(const Options& options) {
+    constexpr std::size_t kMostRows = 20;
+    const auto [study, status] = load(options.paths, options);
+    const std::vector<GpuTime> gpus = measureGpuTime(*study);
+    const Table steps = stepsTable(study);
+    const auto median = medianStep(collectSteps(study->job()));
+
+    Report report;
+    if (gpus.empty() && steps.rowCount == 0 && !study->job().empty())
+        report.addText("These files record no GPU work and no steps.\n");
+    report.addTable("gpus", "GPU time", gpuTimeTable(study, gpus), 64);
+    report.addTable("kernels", "Kernels", namesTable(statisticsByName(*study, Scope::kernels())),
+                    kMostRows);
+    report.addTable("steps", median ? "Steps; the median is " + formatDuration(*median) : "Steps",
+                    steps, kMostRows);
+    report.addTable("phases", "Phases", phasesTable(study), kMostRows);
+    report.addTable("gpu_steps", "", gpuStepsTable(study, gpus));
+    report.addProblems(study->job().failed(), study->job().skipped());
+    report.print(options);
+    return status;
+}
+
+}  // namespace ranklane::commands

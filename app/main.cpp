@@ -1,0 +1,154 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <clocale>
+
+#include "app/commands/command.h"
+
+namespace {
+
+using namespace ranklane::commands;
+
+/// Declares the commands and their flags. docs/command-line.md describes them.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "ranklane " RANKLANE_VERSION);
+        app_.footer(
+            "With no command, it opens the PATHs in a window. A PATH is a file, a folder or an "
+            "archive.");
+        app_.require_subcommand(0, 1);
+        app_.add_option("PATH", options_.paths, "What to open, as one job");
+        addMemory(app_);
+
+        add("demo", "Open a simulated job, or write it to a folder", demo)
+            .add_option("-o,--output", options_.output, "The folder to write to")
+            ->type_name("DIR");
+        addTables(addReading("info", "Load as the window does, and say what was found", info));
+        addTables(
+            addReading("collectives", "List the collectives, matched across ranks", collectives));
+        addTables(
+            addReading("diagnose", "Say what is wrong with the job, and who caused it", diagnose));
+        addTables(addReading("stats", "GPU time, kernels, steps and phases", stats));
+
+        CLI::App& comparing = add("compare", "Say what changed between two runs", compare);
+        comparing.add_option("RUNS", options_.paths, "BEFORE and AFTER, each one PATH")
+            ->required()
+            ->expected(2);
+        addJson(comparing);
+        addTables(comparing);
+
+        CLI::App& picture = addReading("screenshot", "Draw the timeline", screenshot);
+        addOutput(picture, "A .png, .svg or .pdf file", "FILE");
+        addChoice(picture);
+        picture.add_option("--size", options_.size, "In pixels")
+            ->type_name("WxH")
+            ->capture_default_str();
+        picture.add_flag("--all-lanes", options_.allLanes, "Make it as tall as all lanes");
+        picture.add_flag("--expand", options_.expand,
+                         "Open every rank into its streams and threads");
+        picture.add_option("--theme", options_.theme, "Colours")
+            ->check(CLI::IsMember({"light", "dark"}));
+
+        CLI::App& merging =
+            addReading("export", "Write one merged, aligned Chrome trace", exportTrace);
+        addOutput(merging, "A .json, .json.gz or .json.zst file", "FILE");
+        addChoice(merging);
+
+        CLI::App& indexing =
+            addReading("index", "Write index files, which open like traces but faster",
+                       ranklane::commands::index);
+        addOutput(indexing, "The folder to write to", "DIR");
+        indexing
+            .add_option(
+                "--shard", options_.shard,
+                "Take every N-th file from the I-th, counting from 0; under srun, the task's own")
+            ->type_name("I/N");
+    }
+
+    int run(int count, char** arguments) {
+        try {
+            app_.parse(count, arguments);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? Done : Failed;
+        }
+        memoryOf(options_);
+        for (const auto& [command, handler] : handlers_) {
+            if (command->parsed()) return handler(options_);
+        }
+        return openWindow(options_, false);
+    }
+
+private:
+    using Handler = int (*)(const Options&);
+
+    void addMemory(CLI::App& command) {
+        command
+            .add_option("--memory", options_.memory,
+                        "How much to hold, such as 512M; by default half of the machine's")
+            ->type_name("SIZE");
+    }
+    void addJson(CLI::App& command) { command.add_flag("--json", options_.json, "Report as JSON"); }
+
+    CLI::App& add(const std::string& name, const std::string& description, Handler handler) {
+        CLI::App& command = *app_.add_subcommand(name, description);
+        command.footer("");
+        addMemory(command);
+        handlers_.emplace_back(&command, handler);
+        return command;
+    }
+
+    CLI::App& addReading(const std::string& name, const std::string& description, Handler handler) {
+        CLI::App& command = add(name, description, handler);
+        command.add_option("PATH", options_.paths, "Files, folders or archives, as one job")
+            ->required();
+        addJson(command);
+        if (name != "index")
+            command.add_option("--clocks", options_.clocks, "Whether to correct the ranks' clocks")
+                ->check(CLI::IsMember({"aligned", "recorded"}));
+        return command;
+    }
+
+    void addTables(CLI::App& command) {
+        CLI::Option* csv =
+            command.add_flag("--csv", options_.csv, "Report one table as CSV")->excludes("--json");
+        command
+            .add_option("--table", options_.table,
+                        "Which table, by its JSON key; by default the first that has rows")
+            ->type_name("KEY")
+            ->needs(csv);
+    }
+
+    void addOutput(CLI::App& command, const std::string& description, const std::string& type) {
+        command.add_option("-o,--output", options_.output, description)
+            ->type_name(type)
+            ->required();
+    }
+
+    void addChoice(CLI::App& command) {
+        command.add_option("--from", options_.from, "Start, from the job's start: 1.5s, 200ms")
+            ->type_name("T");
+        command.add_option("--to", options_.to, "End, likewise")->type_name("T");
+        command.add_option("--ranks", options_.ranks, "Only these ranks: 0-3,7")->type_name("LIST");
+    }
+
+    CLI::App app_{"Ranklane, a timeline viewer for distributed GPU training.", "ranklane"};
+    Options options_;
+    std::vector<std::pair<const CLI::App*, Handler>> handlers_;
+};
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    // libarchive turns the names in an archive into the locale's encoding.
+    std::setlocale(LC_CTYPE, "C.UTF-8");
+    try {
+        return CommandLine().run(count, arguments);
+    } catch (const std::bad_alloc&) {
+        std::fputs("ranklane: there is not enough memory; try a smaller --memory, or fewer files\n",
+                   stderr);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "ranklane: %s\n", error.what());
+    }
+    return Failed;
+}

@@ -1,0 +1,109 @@
+#include "app/window/exporter.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+
+#include "app/window/file_dialogs.h"
+#include "core/io/output_file.h"
+#include "core/writers/chrome_export.h"
+
+namespace ranklane {
+namespace fs = std::filesystem;
+
+Exporter::Exporter(TimelineWidget& timeline)
+    : timeline_(timeline), workspace_(timeline.workspace()) {
+    connect(&workspace_, &Workspace::csvRequested, this, &Exporter::askForCsv);
+}
+
+Background& Exporter::idleWorker() {
+    const auto idle = std::ranges::find_if_not(workers_, &Background::busy);
+    if (idle != workers_.end()) return *idle;
+    return workers_.emplace_back([this](const QString& message) {
+        emit announced({});
+        emit workspace_.failed("Not saved: " + message);
+    });
+}
+
+void Exporter::write(const fs::path& file, std::function<void(const CancelToken&)> work) {
+    emit announced("Writing " + fromPath(file) + "…");
+    idleWorker().run(
+        [work = std::move(work), file,
+         job = workspace_.study().jobPointer](const CancelToken& token) {
+            refuseToOverwrite(*job, file);
+            work(token);
+            return "Wrote " + fromPath(file);
+        },
+        [this](const QString& text) { emit announced(text); });
+}
+
+void Exporter::askForImage(bool allLanes) {
+    askToSave(&timeline_, allLanes ? "Export all lanes" : "Export image", "timeline",
+              {"PNG picture (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)"},
+              [this, allLanes](const fs::path& file) { writeImage(file, allLanes); });
+}
+
+void Exporter::writeImage(const fs::path& file, bool allLanes) {
+    ImageRequest request = timeline_.imageRequest();
+    request.allLanes = allLanes;
+    write(file, [request, file](const CancelToken&) {
+        const auto format = imageFormatOf(file.string());
+        if (!format)
+            throw WriteError("the name " + file.filename().string() +
+                             " must end in .png, .svg or .pdf");
+        const QByteArray bytes = renderFile(request, *format);
+        writeWholeFile(file, {bytes.data(), static_cast<std::size_t>(bytes.size())});
+    });
+}
+
+void Exporter::copyImage() {
+    idleWorker().run(
+        [request = timeline_.imageRequest()](const CancelToken&) { return renderImage(request); },
+        [this](const QImage& image) {
+            QGuiApplication::clipboard()->setImage(image);
+            emit announced("Copied the picture");
+        });
+}
+
+void Exporter::askForTrace() {
+    askToSave(&timeline_,
+              workspace_.scene().area ? "Export the listed ranks in the selected time"
+                                      : "Export the listed ranks in the time in view",
+              "merged",
+              {"Chrome trace, gzipped (*.json.gz)", "Chrome trace (*.json)",
+               "Chrome trace, zstd (*.json.zst)"},
+              [this](const fs::path& file) { writeTrace(file); });
+}
+
+void Exporter::writeTrace(const fs::path& file) {
+    const Scene& scene = workspace_.scene();
+    ExportChoice choice;
+    if (scene.area || scene.range != scene.study->view)
+        choice.range = scene.area ? scene.area->range : scene.range;
+    for (const Band& band : timeline_.laneLayout().bands()) {
+        if (band.type == Band::Type::Rank && !scene.lanes.filter.empty())
+            choice.ranks.push_back(band.slot);
+    }
+    write(file, [study = scene.study, choice, file](const CancelToken& token) {
+        exportChromeTrace(*study, choice, file, token);
+    });
+}
+
+void Exporter::askForView(const Paths& jobPaths) {
+    SavedView view = workspace_.savedView();
+    view.paths = jobPaths;
+    askToSave(&timeline_, "Save view", "view", {"Ranklane view (*.ranklane-view)"},
+              [this, view](const fs::path& file) {
+                  write(file, [view, file](const CancelToken&) { writeSavedView(view, file); });
+              });
+}
+
+void Exporter::askForCsv(const QString& name, const Table& table) {
+    askToSave(&timeline_, "Export table", name.toLower().replace(u' ', u'-'), {"CSV table (*.csv)"},
+              [this, table](const fs::path& file) {
+                  write(file, [table, file](const CancelToken&) {
+                      writeWholeFile(file, tableAsCsv(table));
+                  });
+              });
+}
+
+}  // namespace ranklane

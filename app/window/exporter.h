@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QObject>
+
+#include <list>
+
+#include "app/window/paths.h"
+#include "widgets/timeline/timeline_widget.h"
+
+namespace ranklane {
+
+/// Writes pictures, traces, tables and views in the background. A failure is reported through the
+/// Workspace, and leaves an existing file whole.
+class Exporter : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Exporter(TimelineWidget& timeline);
+
+    void askForImage(bool allLanes);
+    void askForTrace();
+    void askForView(const Paths& jobPaths);
+    void askForCsv(const QString& name, const Table& table);
+
+    void writeImage(const std::filesystem::path& file, bool allLanes);
+    /// The ranks that the lane filter shows, in the selected area or else the time in view.
+    void writeTrace(const std::filesystem::path& file);
+    void copyImage();
+
+signals:
+    void announced(const QString& text);
+
+private:
+    void write(const std::filesystem::path& file, std::function<void(const CancelToken&)> work);
+    Background& idleWorker();
+
+    TimelineWidget& timeline_;
+    Workspace& workspace_;
+    /// Several, so that one export does not cancel another.
+    std::list<Background> workers_;
+};
+
+}  // namespace ranklane

@@ -1,0 +1,229 @@
+#include "app/window/main_window.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QLabel>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScreen>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QToolBar>
+
+#include "app/window/settings.h"
+#include "app/window/window_parts.h"
+#include "core/analysis/wording.h"
+#include "widgets/panels/side_panels.h"
+#include "widgets/tabs/compare_tab.h"
+#include "widgets/tabs/tabs.h"
+#include "widgets/text.h"
+#include "widgets/timeline/timeline_commands.h"
+
+namespace ranklane {
+namespace {
+
+constexpr int kAnnouncementMs = 8000;
+
+std::size_t chosenMemory(std::optional<std::size_t> given) {
+    const auto setting = static_cast<std::size_t>(Settings().memoryMebibytes()) << 20;
+    return given.value_or(setting > 0 ? setting : MemoryBudget::defaultBytes());
+}
+
+Paths localPaths(const QMimeData& data) {
+    Paths paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) paths.push_back(toPath(url.toLocalFile()));
+    }
+    return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(std::optional<std::size_t> memory)
+    : systemIsDark_(QApplication::palette().window().color().lightness() < 128),
+      budget_(std::make_shared<MemoryBudget>(chosenMemory(memory))),
+      opener_(workspace_, budget_),
+      trimming_(workspace_.reporter()) {
+    applyTheme(Settings().theme());
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    makeCentre();
+    const TimelineActions actions = makeTimelineActions(*timeline_);
+    jobActions_ << actions.view << actions.navigate;
+    makeFileMenu();
+    makeViewMenu(actions);
+    makeOtherMenus(actions);
+    makeToolBar(actions);
+    makeStatusBar();
+    pages_->insertWidget(0, makeWelcome(openActions_));
+    // The window takes every drop, wherever it lands.
+    for (QWidget* child : findChildren<QWidget*>()) child->setAcceptDrops(false);
+
+    connect(&workspace_, &Workspace::studyChanged, this, &MainWindow::followStudy);
+    connect(&workspace_, &Workspace::failed, banner_, &Banner::say);
+    connect(&opener_, &JobOpener::opened, this, [this](const Paths& asked) {
+        Settings().addRecent(asked);
+        tabs_->showMostTelling();
+        timeline_->setFocus();
+    });
+    connect(&opener_, &JobOpener::baselineOpened, this,
+            [this](StudyPointer baseline, const QString& name) {
+                tabs_->compare().setBaseline(std::move(baseline), name);
+                tabs_->setCurrentIndex(BottomTabs::Compare);
+            });
+    connect(&tabs_->compare(), &CompareTab::baselineRequested, this,
+            [this] { baselineMenu_->popup(QCursor::pos()); });
+    followStudy();
+    restoreLayout();
+}
+
+MainWindow::~MainWindow() {
+    // These refer to the Workspace, which as a member would go before its parent's children.
+    delete exporter_;
+    delete takeCentralWidget();
+    delete findChild<QToolBar*>();
+}
+
+void MainWindow::makeCentre() {
+    timeline_ = new TimelineWidget(workspace_);
+    exporter_ = new Exporter(*timeline_);
+    tabs_ = new BottomTabs(workspace_);
+    banner_ = new Banner;
+    const auto split = [](Qt::Orientation orientation, QWidget* main, QWidget* aside) {
+        auto* splitter = new QSplitter(orientation);
+        splitter->setHandleWidth(1);
+        splitter->addWidget(main);
+        splitter->addWidget(aside);
+        splitter->setStretchFactor(0, 1);
+        splitter->setChildrenCollapsible(false);
+        return splitter;
+    };
+    rows_ = split(Qt::Vertical, timeline_, tabs_);
+    columns_ = split(Qt::Horizontal, rows_, new SidePanels(workspace_));
+    pages_ = new QStackedWidget;
+    pages_->addWidget(columns_);
+
+    auto* centre = new QWidget;
+    auto* column = new QVBoxLayout(centre);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(banner_);
+    column->addWidget(pages_, 1);
+    setCentralWidget(centre);
+}
+
+void MainWindow::makeStatusBar() {
+    auto* summary = new QLabel;
+    auto* progress = new QProgressBar;
+    auto* cancel = new QPushButton("Cancel");
+    auto* hints = new QLabel("W/S or Ctrl+wheel zoom · A/D pan · F focus · ? all keys");
+    summary->setTextFormat(Qt::PlainText);
+    progress->setRange(0, 1000);
+    progress->setFixedSize(300, 18);
+    progress->setAccessibleName("Loading");
+    cancel->setObjectName("cancelLoad");
+    cancel->setStyleSheet("padding: 1px 10px");
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addWidget(summary, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel, hints})
+        statusBar()->addPermanentWidget(widget);
+
+    const auto showBusy = [=, this](bool busy) {
+        progress->setVisible(busy);
+        cancel->setVisible(busy);
+        hints->setVisible(!busy);
+        if (busy) banner_->hide();
+    };
+    showBusy(false);
+    connect(&opener_, &JobOpener::busyChanged, this, showBusy);
+    connect(&opener_, &JobOpener::progressed, progress,
+            [progress](int permille, const QString& text) {
+                progress->setValue(permille);
+                progress->setFormat(text);
+            });
+    connect(cancel, &QPushButton::clicked, &opener_, &JobOpener::cancel);
+    connect(&workspace_, &Workspace::studyChanged, summary, [this, summary] {
+        summary->setText(workspace_.study().job().empty() ? ""
+                                                          : qs(describeJob(workspace_.study())));
+    });
+    connect(exporter_, &Exporter::announced, this, [this](const QString& text) {
+        statusBar()->showMessage(text, text.endsWith(u'…') ? 0 : kAnnouncementMs);
+    });
+}
+
+void MainWindow::followStudy() {
+    const bool open = !workspace_.study().job().empty();
+    pages_->setCurrentIndex(open ? 1 : 0);
+    for (QAction* action : std::as_const(jobActions_)) action->setEnabled(open);
+    setWindowTitle(open && !opener_.paths().empty() && !opener_.busy()
+                       ? describePaths(opener_.paths()) + " – Ranklane"
+                       : "Ranklane");
+}
+
+void MainWindow::applyTheme(const QString& name) {
+    (name == "dark" || (name != "light" && systemIsDark_) ? Theme::darkened() : Theme::light())
+        .apply();
+    if (timeline_ != nullptr) emit workspace_.themeChanged();
+}
+
+void MainWindow::restoreLayout() {
+    const Settings settings;
+    if (!restoreGeometry(settings.layout("window").toByteArray()))
+        resize(QSize(1600, 960).boundedTo(screen()->availableSize() - QSize(10, 36)));
+    if (!columns_->restoreState(settings.layout("columns").toByteArray()))
+        columns_->setSizes({width() - 345, 345});
+    if (!rows_->restoreState(settings.layout("rows").toByteArray()))
+        rows_->setSizes({height() - 335, 235});
+    if (const int header = settings.layout("laneList").toInt(); header > 0)
+        timeline_->setHeaderWidth(header);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    opener_.cancel();
+    Settings settings;
+    settings.setLayout("window", saveGeometry());
+    settings.setLayout("columns", columns_->saveState());
+    settings.setLayout("rows", rows_->saveState());
+    settings.setLayout("laneList", timeline_->headerWidth());
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (localPaths(*event->mimeData()).empty()) return;
+    // Never the proposed action: after a move, the file manager would delete the traces.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    openDropped(localPaths(*event->mimeData()));
+}
+
+void MainWindow::openDropped(const Paths& paths) {
+    if (workspace_.study().job().empty() && !opener_.busy())
+        return opener_.open(paths, JobOpener::Mode::Replace);
+    if (paths.empty()) return;
+    auto* question = new QMessageBox(
+        QMessageBox::NoIcon, "Open",
+        "A job is already open. What should be done with " + describePaths(paths) + "?",
+        QMessageBox::Cancel, this);
+    question->setTextFormat(Qt::PlainText);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    using Mode = JobOpener::Mode;
+    for (const auto& choice : {std::pair("&Add to this job", Mode::Add),
+                               {"&Replace this job", Mode::Replace},
+                               {"Use as &baseline", Mode::Baseline}}) {
+        connect(question->addButton(choice.first, QMessageBox::AcceptRole), &QPushButton::clicked,
+                this, [this, paths, mode = choice.second] { opener_.open(paths, mode); });
+    }
+    question->open();
+}
+
+}  // namespace ranklane

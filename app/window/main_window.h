@@ -1,0 +1,77 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "app/window/exporter.h"
+#include "app/window/job_opener.h"
+
+class QLineEdit;
+class QSplitter;
+class QStackedWidget;
+
+namespace ranklane {
+
+class Banner;
+class BottomTabs;
+struct TimelineActions;
+
+class MainWindow : public QMainWindow {
+public:
+    /// `memory` overrides the setting.
+    explicit MainWindow(std::optional<std::size_t> memory = {});
+    ~MainWindow() override;
+
+    JobOpener& opener() { return opener_; }
+    Workspace& workspace() { return workspace_; }
+    TimelineWidget& timeline() { return *timeline_; }
+    Exporter& exporter() { return *exporter_; }
+    BottomTabs& tabs() { return *tabs_; }
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    // In main_window.cpp.
+    void makeCentre();
+    void makeStatusBar();
+    void followStudy();
+    void restoreLayout();
+    void applyTheme(const QString& name);
+    void openDropped(const Paths& paths);
+
+    // In main_window_menus.cpp.
+    void makeFileMenu();
+    void makeViewMenu(const TimelineActions& actions);
+    void makeOtherMenus(const TimelineActions& actions);
+    void makeToolBar(const TimelineActions& actions);
+    QAction* addAction(QMenu* menu, const QString& text, const QKeySequence& key, bool needsJob,
+                       std::function<void()> run);
+    QAction* addOpenAction(QMenu* menu, const QString& text, const QKeySequence& key, bool folder,
+                           JobOpener::Mode mode);
+    void fillRecent(QMenu* menu);
+    void askForMemory();
+
+    bool systemIsDark_;
+    std::shared_ptr<MemoryBudget> budget_;
+    Workspace workspace_;
+    JobOpener opener_;
+    Background trimming_;
+    TimelineWidget* timeline_ = nullptr;
+    Exporter* exporter_ = nullptr;
+    BottomTabs* tabs_ = nullptr;
+    Banner* banner_ = nullptr;
+    QStackedWidget* pages_ = nullptr;
+    QSplitter* columns_ = nullptr;
+    QSplitter* rows_ = nullptr;
+    QLineEdit* search_ = nullptr;
+    QMenu* colourMenu_ = nullptr;
+    QMenu* clocksMenu_ = nullptr;
+    QMenu* baselineMenu_ = nullptr;
+    QAction* exportImage_ = nullptr;
+    QList<QAction*> openActions_;
+    QList<QAction*> jobActions_;  ///< Enabled only while a job is open.
+};
+
+}  // namespace ranklane

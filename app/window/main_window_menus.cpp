@@ -1,0 +1,245 @@
+#include <QActionGroup>
+#include <QApplication>
+#include <QInputDialog>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QSplitter>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "app/window/file_dialogs.h"
+#include "app/window/help.h"
+#include "app/window/main_window.h"
+#include "app/window/window_parts.h"
+#include "core/text/units.h"
+#include "widgets/clock_dialog.h"
+#include "widgets/tabs/search_tab.h"
+#include "widgets/tabs/tabs.h"
+#include "widgets/text.h"
+#include "widgets/timeline/timeline_commands.h"
+
+namespace ranklane {
+namespace {
+
+using Mode = JobOpener::Mode;
+
+QToolButton* addMenuButton(QToolBar& bar, QMenu* menu, QList<QAction*>* jobActions) {
+    auto* button = new QToolButton;
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    QAction* action = bar.addWidget(button);
+    if (jobActions != nullptr) jobActions->append(action);
+    return button;
+}
+
+}  // namespace
+
+QAction* MainWindow::addAction(QMenu* menu, const QString& text, const QKeySequence& key,
+                               bool needsJob, std::function<void()> run) {
+    QAction* action = menu->addAction(text);
+    action->setShortcut(key);
+    connect(action, &QAction::triggered, this, std::move(run));
+    if (needsJob) jobActions_ << action;
+    return action;
+}
+
+QAction* MainWindow::addOpenAction(QMenu* menu, const QString& text, const QKeySequence& key,
+                                   bool folder, Mode mode) {
+    return addAction(menu, text, key, mode != Mode::Replace, [=, this] {
+        askToOpen(this, QString(text).remove(u'&').remove(u'…'),
+                  folder ? Choose::Folder : Choose::Files,
+                  [this, mode](Paths paths) { opener_.open(std::move(paths), mode); });
+    });
+}
+
+void MainWindow::fillRecent(QMenu* menu) {
+    menu->clear();
+    const std::vector<Paths> recent = Settings().recent();
+    for (const Paths& paths : recent) {
+        const QString text = describePaths(paths) + "  in " + fromPath(paths.front().parent_path());
+        menu->addAction(QString(text).replace(u'&', "&&"), this,
+                        [this, paths] { opener_.open(paths, Mode::Replace); });
+    }
+    menu->addSeparator();
+    menu->addAction(recent.empty() ? "Nothing has been opened yet" : "Clear this list", this,
+                    [] { Settings().clearRecent(); })
+        ->setEnabled(!recent.empty());
+}
+
+void MainWindow::askForMemory() {
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Memory budget");
+    dialog->setLabelText("MiB to hold at most. The rest goes to a cache file.\n0 is the default, " +
+                         qs(formatBytes(static_cast<std::int64_t>(MemoryBudget::defaultBytes()))) +
+                         " here.");
+    dialog->setIntRange(0, 1 << 24);
+    dialog->setIntStep(256);
+    dialog->setIntValue(Settings().memoryMebibytes());
+    connect(dialog, &QInputDialog::intValueSelected, this, [this](int size) {
+        Settings().setMemoryMebibytes(size);
+        trimming_.run(
+            [budget = budget_, size](const CancelToken&) {
+                budget->setBytes(size > 0 ? static_cast<std::size_t>(size) << 20
+                                          : MemoryBudget::defaultBytes());
+                return budget->problem();
+            },
+            [this](const std::string& problem) {
+                if (!problem.empty())
+                    emit workspace_.failed("The memory budget is not kept: " + qs(problem));
+            });
+    });
+    dialog->open();
+}
+
+void MainWindow::makeFileMenu() {
+    QMenu* menu = menuBar()->addMenu("&File");
+    openActions_ << addOpenAction(menu, "&Open files…", QKeySequence::Open, false, Mode::Replace)
+                 << addOpenAction(menu, "Open a &folder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, true,
+                                  Mode::Replace);
+    QMenu* recent = menu->addMenu("Open &recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(recent); });
+    openActions_ << addAction(menu, "Open the &demo", {}, false, [this] { opener_.openDemo(); });
+    QMenu* adding = menu->addMenu("&Add to this job");
+    addOpenAction(adding, "Add &files…", {}, false, Mode::Add);
+    addOpenAction(adding, "Add a f&older…", {}, true, Mode::Add);
+    baselineMenu_ = menu->addMenu("Compare with a &baseline");
+    addOpenAction(baselineMenu_, "Baseline &files…", {}, false, Mode::Baseline);
+    addOpenAction(baselineMenu_, "Baseline f&older…", {}, true, Mode::Baseline);
+    menu->addSeparator();
+    addAction(menu, "&Save view…", QKeySequence::Save, true,
+              [this] { exporter_->askForView(opener_.paths()); });
+    exportImage_ = addAction(menu, "&Export image…", Qt::CTRL | Qt::Key_E, true,
+                             [this] { exporter_->askForImage(false); });
+    addAction(menu, "Export image of all &lanes…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, true,
+              [this] { exporter_->askForImage(true); });
+    addAction(menu, "&Copy image", Qt::CTRL | Qt::SHIFT | Qt::Key_C, true,
+              [this] { exporter_->copyImage(); });
+    addAction(menu, "Export as one &trace…", {}, true, [this] { exporter_->askForTrace(); });
+    menu->addSeparator();
+    addAction(menu, "&Memory budget…", {}, false, [this] { askForMemory(); });
+    addAction(menu, "Close the &job", Qt::CTRL | Qt::Key_W, false, [this] { opener_.close(); });
+    addAction(menu, "&Quit", Qt::CTRL | Qt::Key_Q, false, [this] { close(); });
+}
+
+void MainWindow::makeViewMenu(const TimelineActions& actions) {
+    QMenu* menu = menuBar()->addMenu("&View");
+    menu->addActions(actions.view);
+    menu->addSeparator();
+    const auto addChoice = [this](QMenu* choices, const QString& text, bool chosen,
+                                  std::function<void()> run) {
+        auto* group = choices->findChild<QActionGroup*>();
+        QAction* action = addAction(choices, text, {}, false, std::move(run));
+        action->setCheckable(true);
+        action->setChecked(chosen);
+        (group != nullptr ? group : new QActionGroup(choices))->addAction(action);
+    };
+    colourMenu_ = menu->addMenu("C&olour");
+    addChoice(colourMenu_, "By &kind", true, [this] { workspace_.setColourByName(false); });
+    addChoice(colourMenu_, "By &name", false, [this] { workspace_.setColourByName(true); });
+
+    clocksMenu_ = menu->addMenu("Cloc&ks");
+    addChoice(clocksMenu_, "&Aligned by collectives", true, [this] { workspace_.setClocks({}); });
+    addChoice(clocksMenu_, "As &recorded", false,
+              [this] { workspace_.setClocks({.automatic = false}); });
+    addAction(clocksMenu_, "&Offsets…", {}, true, [this] {
+        auto* dialog = new ClockDialog(workspace_, this);
+        dialog->setAttribute(Qt::WA_DeleteOnClose);
+        dialog->open();
+    });
+
+    QMenu* themes = menu->addMenu("&Theme");
+    for (const auto& theme :
+         {std::pair("As the &system", "system"), {"&Light", "light"}, {"&Dark", "dark"}}) {
+        addChoice(themes, theme.first, Settings().theme() == theme.second,
+                  [this, name = theme.second] {
+                      Settings().setTheme(name);
+                      applyTheme(name);
+                  });
+    }
+    menu->addSeparator();
+    for (const auto& [text, key, widget] :
+         {std::tuple("Show or hide the &side panels", Qt::Key_F9, columns_->widget(1)),
+          {"Show or hide the ta&bs", Qt::Key_F8, tabs_}}) {
+        addAction(menu, text, key, true, [part = widget] { part->setVisible(part->isHidden()); });
+    }
+    for (int tab = 0; tab < tabs_->count(); ++tab) {
+        addAction(menu, tabs_->tabText(tab), QKeySequence("Ctrl+" + QString::number(tab + 1)), true,
+                  [this, tab] {
+                      tabs_->show();
+                      tabs_->setCurrentIndex(tab);
+                      tabs_->setFocus();
+                  });
+    }
+}
+
+void MainWindow::makeOtherMenus(const TimelineActions& actions) {
+    QMenu* navigate = menuBar()->addMenu("&Navigate");
+    navigate->addActions(actions.navigate);
+    navigate->addSeparator();
+    addAction(navigate, "S&earch", {}, true, [this] {
+        search_->setFocus();
+        search_->selectAll();
+    })->setShortcuts({Qt::Key_Slash, QKeySequence::Find});
+    addAction(navigate, "&Next search hit", Qt::Key_F3, true,
+              [this] { tabs_->search().step(true); });
+    addAction(navigate, "&Previous search hit", Qt::SHIFT | Qt::Key_F3, true,
+              [this] { tabs_->search().step(false); });
+
+    QMenu* help = menuBar()->addMenu("&Help");
+    addAction(help, "&Keys", {}, false, [this] {
+        showKeys(this, *menuBar());
+    })->setShortcuts({Qt::Key_Question, Qt::Key_F1});
+    addAction(help, "&About Ranklane", {}, false, [this] { showAbout(this); });
+}
+
+void MainWindow::makeToolBar(const TimelineActions& actions) {
+    QToolBar& bar = *addToolBar("Tools");
+    bar.setMovable(false);
+    auto* opening = new QMenu(this);
+    opening->addActions(openActions_);
+    addMenuButton(bar, opening, nullptr)->setText("Open ▾");
+    exportImage_->setIconText("Export image…");
+    actions.fit->setIconText("Fit");
+    bar.addActions({exportImage_, actions.fit});
+    QToolButton* colour = addMenuButton(bar, colourMenu_, &jobActions_);
+    QToolButton* clocks = addMenuButton(bar, clocksMenu_, &jobActions_);
+    auto* legend = new Legend(workspace_);
+    bar.addWidget(legend);
+
+    const auto showColour = [this, colour, legend] {
+        const bool byName = workspace_.scene().colourByName;
+        const QString text = byName ? "Colour: name ▾" : "Colour: kind ▾";
+        if (colour->text() == text) return;
+        colour->setText(text);
+        colourMenu_->actions().at(byName ? 1 : 0)->setChecked(true);
+        legend->update();
+    };
+    const auto showClocks = [this, clocks] {
+        clocks->setText("Clocks: " + describeClocks(workspace_.study()) + " ▾");
+        clocksMenu_->actions()
+            .at(workspace_.study().clockChoice.automatic ? 0 : 1)
+            ->setChecked(true);
+    };
+    connect(&workspace_, &Workspace::sceneChanged, colour, showColour);
+    connect(&workspace_, &Workspace::studyChanged, clocks, showClocks);
+    showColour();
+    showClocks();
+
+    search_ = new QLineEdit;
+    search_->setObjectName("search");
+    search_->setAccessibleName("Search slices");
+    search_->setPlaceholderText("Search slices   /");
+    search_->setClearButtonEnabled(true);
+    search_->setFixedWidth(280);
+    jobActions_ << bar.addWidget(search_);
+    connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        tabs_->search().setQuery(text);
+        if (!text.isEmpty()) tabs_->setCurrentIndex(BottomTabs::Search);
+    });
+    connect(search_, &QLineEdit::returnPressed, this, [this] {
+        tabs_->search().step(!QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
+    });
+}
+
+}  // namespace ranklane

@@ -1,0 +1,33 @@
+#include "app/window/settings.h"
+
+namespace ranklane {
+
+std::vector<Paths> Settings::recent() {
+    std::vector<Paths> jobs;
+    const int count = store_.beginReadArray("recent");
+    for (int i = 0; i < std::min(count, 100); ++i) {
+        store_.setArrayIndex(i);
+        if (Paths paths = toPaths(store_.value("paths").toStringList()); !paths.empty())
+            jobs.push_back(std::move(paths));
+    }
+    store_.endArray();
+    return jobs;
+}
+
+void Settings::addRecent(const Paths& paths) {
+    constexpr std::size_t kMostRecent = 10;
+    std::vector<Paths> jobs = recent();
+    std::erase(jobs, paths);
+    jobs.insert(jobs.begin(), paths);
+    clearRecent();
+    store_.beginWriteArray("recent");
+    for (std::size_t i = 0; i < std::min(jobs.size(), kMostRecent); ++i) {
+        QStringList names;
+        for (const std::filesystem::path& path : jobs[i]) names << fromPath(path);
+        store_.setArrayIndex(static_cast<int>(i));
+        store_.setValue("paths", names);
+    }
+    store_.endArray();
+}
+
+}  // namespace ranklane
