@@ -39,6 +39,8 @@ QTabBar::tab { color: $faint; padding: 6px 12px; border: none; border-bottom: 2p
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
 QTabBar::tab:focus { background: $selected; }
 QTableView { border: none; background: $canvas; selection-background-color: $selected; selection-color: $text; }
+QTableView::item { padding: 0 3px; }
+QTableView::item:selected { background: $selected; color: $text; }
 QHeaderView { background: $canvas; }
 QHeaderView::section { background: $canvas; color: $faint; border: none; border-bottom: 1px solid $line; padding: 3px 6px; }
 QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }

@@ -66,6 +66,7 @@ signals:
     void sceneChanged();
     void revealSlice(ranklane::SliceRef slice);
     void revealRank(ranklane::RankSlot rank);
+    void revealDevice();
     void failed(const QString& message);
     /// Widgets touch no files, so the application writes it.
     void csvRequested(const QString& name, const ranklane::Table& table);

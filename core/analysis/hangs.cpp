@@ -10,7 +10,7 @@
 namespace ranklane {
 namespace {
 
-constexpr std::size_t kLongestChain = 12;
+constexpr std::size_t kLongestChain = 8;
 
 class HangFinder {
 public:
@@ -52,11 +52,15 @@ private:
         std::vector<int> causes = culprits;
         causes.insert(causes.end(), blockage.inside.begin(), blockage.inside.end());
         finding.victims = blockage.inside;
+        // The chain behind a culprit is the same for each collective that waits on it.
+        const bool toldBefore =
+            !culprits.empty() && std::ranges::count(findings_, culprits, &Finding::ranks) > 0;
         finding.details.push_back(waitLine(blockage));
         for (const std::size_t index : graph_.behind(causes)) {
             const Blockage& link = graph_.blockages[index];
             if (&link == &blockage) continue;
             finding.victims.insert(finding.victims.end(), link.inside.begin(), link.inside.end());
+            if (toldBefore) continue;
             if (finding.details.size() < kLongestChain)
                 finding.details.push_back(waitLine(link));
             else if (finding.details.size() == kLongestChain)
@@ -115,6 +119,9 @@ private:
         report(blockage, "stalled-gpu", "stalled", stalled,
                fmt::format("{} {} stalled in {} and never reached {}", nameRanks(stalled),
                            agreeing(stalled.size(), "is", "are"), where, describe(blockage)));
+        // The evidence is where the rank is stuck, rather than where the others miss it.
+        findings_.back().collective = stallOf(stalled.front())->collective;
+        if (stalled.size() == 1) return;
         std::vector<std::string>& details = findings_.back().details;
         for (std::size_t i = std::min(stalled.size(), kLongestChain); i-- > 0;) {
             details.insert(details.begin(),

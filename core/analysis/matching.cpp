@@ -104,7 +104,10 @@ void gatherMembers(Draft& draft) {
     result.members.resize(total);
     forEachCall(draft, [&](RankSlot slot, const Tagged& call) {
         Collective& collective = result.collectives[result.idOf(call.ref)];
-        result.members[collective.firstMember + collective.memberCount++] = {call.ref, slot};
+        const CollectiveCall& own = draft.job.call(call.ref);
+        result.members[collective.firstMember + collective.memberCount++] = {
+            call.ref, slot, own.shape, own.start + draft.job.placement(call.ref.trace)};
+        collective.finished = collective.finished && own.finished();
         std::vector<RankSlot>& seen = result.groups[collective.group].seen;
         if (seen.empty() || seen.back() != slot) seen.push_back(slot);
     });
@@ -113,23 +116,23 @@ void gatherMembers(Draft& draft) {
 void describe(const Draft& draft, Collective& collective) {
     const Job& job = draft.job;
     std::array<int, static_cast<std::size_t>(Op::Other) + 1> votes{};
-    bool finished = true;
+
     bool profiled = false;
     for (const Member& member : draft.result.membersOf(collective)) {
-        const CallShape& shape = job.shape(member.call);
+        const CallShape& shape = job.trace(member.call.trace).shapes[member.shape];
         collective.evidence = shape.evidence;
         // Args say more than a kernel's name, which several operations share.
         if (shape.op != Op::Other)
             votes.at(static_cast<std::size_t>(shape.op)) += shape.dtype.empty() ? 1 : 1024;
-        finished = finished && job.call(member.call).finished();
-        profiled =
-            profiled || profiledTime(draft, member.slot).contains(job.call(member.call).start);
+
+        profiled = profiled || profiledTime(draft, member.slot).contains(member.start);
     }
     const auto* winner = std::ranges::max_element(votes);
     collective.op = *winner == 0 ? Op::Other : static_cast<Op>(winner - votes.begin());
     if (collective.matchedBy == MatchedBy::PeerOrder) collective.op = Op::SendRecv;
     if (collective.memberCount == 1) collective.matchedBy = MatchedBy::Nothing;
-    collective.repeatsProfile = collective.evidence == Evidence::Recorder && finished && profiled;
+    collective.repeatsProfile =
+        collective.evidence == Evidence::Recorder && collective.finished && profiled;
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ std::string_view nameOf(MatchedBy how);
 struct Member {
     CallRef call;
     RankSlot slot = 0;
+    /// Copies of the call's. Reading them here spares a cache miss for each of a million members.
+    std::uint32_t shape = 0;
+    Nanos start = 0;  ///< With its file's placement added, but no clock offset.
 };
 
 using CollectiveId = std::uint32_t;
@@ -42,6 +45,7 @@ struct Collective {
     MatchedBy matchedBy = MatchedBy::Nothing;
     /// A dump's record of something that a profile shows too. It is not listed a second time.
     bool repeatsProfile = false;
+    bool finished = true;  ///< By all members.
 };
 
 /// Every call of a Job belongs to exactly one Collective, if need be alone.

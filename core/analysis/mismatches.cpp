@@ -63,7 +63,7 @@ std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& asp
     const std::span<const Member> members = study.members(id);
     const CallShape& first = job.shape(members.front().call);
     if (std::ranges::all_of(members, [&](const Member& member) {
-            return aspect.equal(first, job.shape(member.call));
+            return aspect.equal(first, study.shapeOf(member));
         }))
         return {};
     std::vector<Side> sides;

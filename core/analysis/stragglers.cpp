@@ -67,9 +67,8 @@ private:
                 if (collective.memberCount < 2 || doubtful || collective.op == Op::SendRecv ||
                     (collective.evidence == Evidence::Recorder) != dumps)
                     continue;
-                if (std::ranges::all_of(study_.members(id), [&](const Member& member) {
-                        return study_.job().call(member.call).finished();
-                    }))
+                // Where a rank had not yet begun to record, the last to arrive is unknown.
+                if (collective.finished && collective.memberCount == study_.groupOf(id).seen.size())
                     used_.push_back(id);
             }
             if (!used_.empty()) return;
@@ -83,10 +82,9 @@ private:
         std::vector<std::vector<std::vector<Nanos>>> lateness(study_.matching().groups.size());
         for (const CollectiveId id : used_) {
             const std::span<const Member> members = study_.members(id);
-            const JobGroup& group = study_.groupOf(id);
-            if (members.size() != group.seen.size()) continue;
+
             times.clear();
-            for (const Member& member : members) times.push_back(study_.aligned(member.call).start);
+            for (const Member& member : members) times.push_back(study_.arrival(member));
             auto& ofGroup = lateness[study_.collective(id).group];
             ofGroup.resize(members.size());
             for (std::size_t i = 0; i < members.size(); ++i) ofGroup[i].push_back(times[i]);
@@ -119,7 +117,7 @@ private:
         for (const Member& member : study_.members(id)) {
             const auto steady = steady_.find({group, member.slot});
             arrivals_.push_back(
-                {study_.aligned(member.call).start - (steady == steady_.end() ? 0 : steady->second),
+                {study_.arrival(member) - (steady == steady_.end() ? 0 : steady->second),
                  member.slot, accounts_[member.slot].waited - before(member.slot)});
         }
         std::ranges::sort(arrivals_, {},

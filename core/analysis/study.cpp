@@ -32,16 +32,15 @@ Figures figuresOf(const Study& study, CollectiveId id) {
     bool allMeasured = true;
     const CallShape* previous = nullptr;
     for (const Member& member : study.members(id)) {
-        const CollectiveCall& call = job.call(member.call);
-        const CallShape& shape = job.shape(member.call);
-        const Nanos arrival =
-            call.start + job.placement(member.call.trace) + study.clocks[member.slot].applied;
+        const CallShape& shape = study.shapeOf(member);
+        const Nanos arrival = study.arrival(member);
         figures.firstArrival = std::min(figures.firstArrival, arrival);
         if (arrival > figures.lastArrival) {
             figures.lastArrival = arrival;
             if (collective.memberCount > 1) figures.last = member.slot;
         }
-        const auto duration = shape.transfer ? shape.transfer : call.duration();
+        const auto duration =
+            shape.transfer || !allMeasured ? shape.transfer : job.call(member.call).duration();
         allMeasured = allMeasured && duration.has_value();
         if (duration && (!figures.transfer || duration < figures.transfer))
             figures.transfer = duration;
@@ -141,7 +140,7 @@ std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id) {
     for (const Member& member : study.members(id)) {
         if (!study.figures[id].last || member.slot == study.figures[id].last) continue;
         lead = std::min(lead.value_or(kMaxTime),
-                        study.figures[id].lastArrival - study.aligned(member.call).start);
+                        study.figures[id].lastArrival - study.arrival(member));
     }
     return lead;
 }

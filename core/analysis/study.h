@@ -63,6 +63,10 @@ struct Study {
     /// A recorded range as it is drawn: aligned, and ending with the view if it is unfinished.
     TimeRange aligned(std::uint32_t trace, LaneId lane, TimeRange recorded) const;
     TimeRange aligned(CallRef call) const;
+    Nanos arrival(const Member& member) const { return member.start + clocks[member.slot].applied; }
+    const CallShape& shapeOf(const Member& member) const {
+        return job().trace(member.call.trace).shapes[member.shape];
+    }
     /// The collective whose call is the slice that starts at `start`, in recorded time.
     std::optional<CollectiveId> collectiveAt(std::uint32_t trace, LaneId lane, Nanos start) const;
     /// The known rank numbers of a collective's members.

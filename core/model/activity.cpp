@@ -60,8 +60,8 @@ void summariseActivity(const Trace& trace, const Detail& detail, LaneGroup& grou
         group.workIsTopRow = true;
     }
     auto& channels = group.activity.channels;
-    channels[Activity::Work] =
-        busyProfile(trace, detail, group, group.workKinds & ~maskOf(Kind::Copy));
+    channels[Activity::Work] = busyProfile(
+        trace, detail, group, group.workKinds & ~maskOf(Kind::Copy, Kind::Phase, Kind::Fault));
     channels[Activity::Communication] =
         busyProfile(trace, detail, group, maskOf(Kind::Communication));
     channels[Activity::Copy] = busyProfile(trace, detail, group, maskOf(Kind::Copy));

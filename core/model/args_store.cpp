@@ -10,6 +10,8 @@ namespace ranklane {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+/// Packing is a fifth of a load. This level skips entropy coding of literals.
+constexpr int kLevel = -1;
 constexpr std::size_t kLargestBlock = std::size_t{1} << 30;
 
 }  // namespace
@@ -38,7 +40,7 @@ ArgsBlock ArgsBuffer::pack() const {
     if (!context) throw std::bad_alloc();
     scratch.resize(std::max(scratch.size(), ZSTD_compressBound(text_.size())));
     const std::size_t size = ZSTD_compressCCtx(context.get(), scratch.data(), scratch.size(),
-                                               text_.data(), text_.size(), 1);
+                                               text_.data(), text_.size(), kLevel);
     if (ZSTD_isError(size) != 0) throw std::bad_alloc();
     return {.count = count(), .packed = scratch.substr(0, size)};
 }

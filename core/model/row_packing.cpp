@@ -32,9 +32,30 @@ private:
     std::uint32_t rows_ = 0;
 };
 
+/// Producers write a few long sorted runs, one for each thread or kind of event. Merging those
+/// costs far less than sorting. It is stable, and O(n log n) whatever the input.
+void sortByMergingRuns(std::vector<Slice>& slices) {
+    std::vector<std::vector<Slice>::iterator> bounds = {slices.begin()};
+    while (bounds.back() != slices.end()) {
+        bounds.push_back(std::is_sorted_until(bounds.back(), slices.end(), kParentsFirst));
+        if (bounds.size() > 1000 + slices.size() / 64)
+            return void(std::ranges::stable_sort(slices, kParentsFirst));
+    }
+    const std::size_t runs = bounds.size() - 1;
+    for (std::size_t width = 1; width < runs; width *= 2) {
+        for (std::size_t i = 0; i + width < runs; i += 2 * width) {
+            const auto middle = bounds[i + width];
+            // Only the part in which the two runs overlap has to move.
+            std::inplace_merge(std::upper_bound(bounds[i], middle, *middle, kParentsFirst), middle,
+                               std::lower_bound(middle, bounds[std::min(i + 2 * width, runs)],
+                                                *(middle - 1), kParentsFirst),
+                               kParentsFirst);
+        }
+    }
+}
+
 void packBand(std::vector<Slice> slices, std::span<const Label> labels, std::vector<Row>& rows) {
-    if (!std::ranges::is_sorted(slices, kParentsFirst))
-        std::ranges::stable_sort(slices, kParentsFirst);
+    sortByMergingRuns(slices);
 
     constexpr std::uint32_t kOverflow = 1U << 31;
     std::vector<std::uint32_t> rowOf(slices.size());

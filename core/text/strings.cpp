@@ -99,6 +99,8 @@ std::size_t utf8SequenceLength(std::string_view text) {
 }
 
 std::string validUtf8(std::string_view text) {
+    if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; }))
+        return std::string(text);
     std::string valid;
     valid.reserve(text.size());
     while (!text.empty()) {
@@ -111,7 +113,11 @@ std::string validUtf8(std::string_view text) {
 
 void appendJsonString(std::string& out, std::string_view text) {
     out += '"';
-    for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto isPlain = [](char c) { return c >= ' ' && c < '\x7f' && c != '"' && c != '\\'; };
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if_not(text, isPlain) - text.begin());
+    out.append(text.data(), plain);
+    for (std::size_t at = plain; at < text.size(); ++at) {
         const auto byte = static_cast<unsigned char>(text[at]);
         if (byte == '"' || byte == '\\') out += '\\';
         if (byte < 0x20) {

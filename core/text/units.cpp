@@ -32,6 +32,7 @@ std::string formatDuration(Nanos duration) {
     if (duration < 0) return "-" + formatDuration(-duration);
     if (duration < kMicrosecond) return fmt::format("{} ns", duration);
     if (const Nanos seconds = (duration + kSecond / 2) / kSecond; seconds >= 120) {
+        if (seconds < 3600 && seconds % 60 == 0) return fmt::format("{} min", seconds / 60);
         if (seconds < 3600) return fmt::format("{} min {} s", seconds / 60, seconds % 60);
         return fmt::format("{} h {} min", seconds / 3600, seconds % 3600 / 60);
     }
@@ -98,6 +99,10 @@ std::string countOf(std::int64_t count, std::string_view noun) {
 
 std::string formatRanks(std::span<const int> ranks) {
     constexpr int kMostPieces = 8;
+    const auto unevenAt = std::ranges::adjacent_find(
+        ranks, [&](int a, int b) { return b - a != ranks[1] - ranks[0]; });
+    if (ranks.size() > kMostPieces && unevenAt == ranks.end() && ranks[1] - ranks[0] > 1)
+        return fmt::format("{}, {}, … {}", ranks[0], ranks[1], ranks.back());
     std::string text;
     std::size_t first = 0;
     for (int pieces = 0; first < ranks.size(); ++pieces) {

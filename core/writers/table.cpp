@@ -59,8 +59,6 @@ std::vector<const Column*> columnsWith(const Table& table, std::string Column::*
     return columns;
 }
 
-}  // namespace
-
 std::string formatCell(const Cell& cell, Unit unit) {
     if (const auto* text = std::get_if<std::string>(&cell)) return *text;
     if (const auto* truth = std::get_if<bool>(&cell)) return *truth ? "yes" : "";
@@ -79,13 +77,19 @@ std::string formatCell(const Cell& cell, Unit unit) {
     }
 }
 
+}  // namespace
+
+std::string Column::text(std::size_t row) const {
+    return (isAtLeast && isAtLeast(row) ? "≥ " : "") + formatCell(cell(row), unit);
+}
+
 std::string tableAsText(const Table& table, std::size_t mostRows) {
     const std::size_t rows = std::min(table.rowCount, mostRows);
     std::vector<std::string> lines(rows + 1);
     for (const Column* column : columnsWith(table, &Column::title)) {
         std::vector<std::string> texts = {column->title};
         for (std::size_t row = 0; row < rows; ++row)
-            texts.push_back(forTerminal(formatCell(column->cell(row), column->unit)));
+            texts.push_back(forTerminal(column->text(row)));
         const std::size_t width = widthOf(*std::ranges::max_element(texts, {}, widthOf));
         for (std::size_t i = 0; i <= rows; ++i) {
             const std::string padding(width - widthOf(texts[i]), ' ');
@@ -139,7 +143,7 @@ std::vector<std::size_t> arrangeRows(const Table& table, std::string_view filter
     std::vector<std::pair<Cell, std::size_t>> keyed;
     for (std::size_t row = 0; row < table.rowCount; ++row) {
         const auto shows = [&](const Column* each) {
-            return contains(lowercase(formatCell(each->cell(row), each->unit)), wanted);
+            return contains(lowercase(each->text(row)), wanted);
         };
         if (wanted.empty() || std::ranges::any_of(visible, shows))
             keyed.emplace_back(column != nullptr ? column->cell(row) : Cell(), row);
@@ -168,6 +172,10 @@ Table selectRows(Table table, std::vector<std::size_t> rows) {
         column.cell = [shared, inner = std::move(column.cell)](std::size_t row) {
             return inner((*shared)[row]);
         };
+        if (column.isAtLeast)
+            column.isAtLeast = [shared, inner = std::move(column.isAtLeast)](std::size_t row) {
+                return inner((*shared)[row]);
+            };
     }
     return table;
 }

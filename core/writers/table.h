@@ -30,6 +30,11 @@ struct Column {
     std::string title;  ///< In text and in the window. Empty for one that only scripts see.
     Unit unit = Unit::Text;
     std::function<Cell(std::size_t row)> cell;
+    /// For people: whether the cell is only a lower bound. May be empty.
+    std::function<bool(std::size_t row)> isAtLeast;
+
+    /// The cell as people read it.
+    std::string text(std::size_t row) const;
 };
 
 /// One definition serves text, CSV, JSON and the window. Cells are made when they are asked for,
@@ -39,8 +44,6 @@ struct Table {
     std::vector<Column> columns;
 };
 
-/// "4.51 ms"; a dash for unknown.
-std::string formatCell(const Cell& cell, Unit unit);
 /// Aligned columns. Control characters in names become spaces.
 std::string tableAsText(const Table& table, std::size_t mostRows = SIZE_MAX);
 /// RFC 4180, in base units. Text that a spreadsheet would run as a formula gets a leading quote.

@@ -67,6 +67,15 @@ public:
             .add("exposed_copy_ns", "Exposed copies", Unit::Duration, part(&TimeSplit::exposedCopy))
             .add("idle_ns", "Idle", Unit::Duration, part(&TimeSplit::idle));
     }
+    /// Adds a column for scripts that says whether the one before is a lower bound; people see a
+    /// sign.
+    template <class Get>
+    Over& addLowerBound(const char* key, Get get) {
+        table_.columns.back().isAtLeast = [data = data_, get](std::size_t row) {
+            return get(data->first[row]);
+        };
+        return add(key, "", Unit::Text, get);
+    }
     Table done() { return std::move(table_); }
 
 private:
@@ -153,11 +162,7 @@ Table collectivesTable(const StudyPointer& study) {
                    ? fmt::format("{} of {}", s->members(id).size(), *figures.groupSize)
                    : std::to_string(s->members(id).size());
     };
-    const auto finished = [s](CollectiveId id) {
-        return std::ranges::all_of(s->members(id), [&](const Member& member) {
-            return s->job().call(member.call).finished();
-        });
-    };
+    const auto finished = [s](CollectiveId id) { return s->collective(id).finished; };
     return Over(study->listed, study)
         .add("start_ns", "Start", Unit::Duration,
              [s](CollectiveId id) { return s->figures[id].firstArrival - s->extent.start; })
@@ -188,10 +193,11 @@ Table collectivesTable(const StudyPointer& study) {
              [s](CollectiveId id) { return s->figures[id].algorithmBandwidth(); })
         .add("busbw_gbps", "Bus bandwidth", Unit::Bandwidth,
              [s](CollectiveId id) { return s->figures[id].busBandwidth(s->collective(id).op); })
-        .add("bandwidth_is_lower_bound", "Lower bound", Unit::Text,
-             [s](CollectiveId id) {
-                 return s->figures[id].partial && s->figures[id].busBandwidth(s->collective(id).op);
-             })
+        .addLowerBound("bandwidth_is_lower_bound",
+                       [s](CollectiveId id) {
+                           return s->figures[id].partial &&
+                                  s->figures[id].busBandwidth(s->collective(id).op);
+                       })
         .add("finished", "", Unit::Text, finished)
         .add("matched_by", "", Unit::Text,
              [s](CollectiveId id) { return nameOf(s->collective(id).matchedBy); })

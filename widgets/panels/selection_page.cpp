@@ -80,7 +80,7 @@ Page selectionPage(Workspace& workspace) {
     for (const auto& [name, value] : facts) page.row(name, value);
     page.links(
         {{"Zoom to it",
-          [&workspace, ref = selected->ref] { workspace.select(ref, Workspace::Reveal::Zoom); }},
+          [&workspace, own = selected->ref] { workspace.select(own, Workspace::Reveal::Zoom); }},
          {"Copy all", [name = selected->label().name, facts, args] {
               std::string text = name + "\n";
               for (const Facts* list : {&facts, &args}) {
@@ -89,6 +89,11 @@ Page selectionPage(Workspace& workspace) {
               }
               QGuiApplication::clipboard()->setText(qs(text));
           }}});
+    const SliceRef ref = selected->ref;
+    if (workspace.study().job().trace(ref.trace).processOf(ref.place.lane).isGpu) {
+        page.links({{"Its GPU and occupancy, in the Device panel",
+                     [&workspace] { emit workspace.revealDevice(); }}});
+    }
     if (selected->launchChain.empty())
         addLinks(page, workspace, *selected, "Comes from", selected->flows.from);
     addLinks(page, workspace, *selected, "Launched by (outermost first)", selected->launchChain);

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QPushButton>
+#include <QScrollBar>
 
 #include "widgets/panels/panel.h"
 #include "widgets/plots/rank_bars.h"
@@ -58,11 +59,16 @@ SidePanels::SidePanels(Workspace& workspace, QWidget* parent) : QScrollArea(pare
         });
         column->addWidget(header);
         column->addWidget(panel);
+        return std::pair(header, panel);
     };
     add("Collective", {collectiveFiguresPage, collectiveCallPage});
     add("Selection", {selectionPage});
-    add("Device", {devicePage});
-    column->addStretch();
+    connect(&workspace, &Workspace::revealDevice, this,
+            [this, device = add("Device", {devicePage})] {
+                if (device.second->isHidden()) device.first->click();
+                verticalScrollBar()->setValue(device.first->y());
+            });
+    column->addStretch(1);
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);

@@ -24,6 +24,7 @@ public:
         table_->addControl(grain_);
         auto* scroller = new QScrollArea;
         scroller->setWidget(bars_);
+        scroller->setAccessibleName("GPU time bars");
         scroller->setWidgetResizable(true);
         scroller->setFrameShape(QFrame::NoFrame);
         layOutSideBySide(*this, {{table_, 3}, {scroller, 2}});

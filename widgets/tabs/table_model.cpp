@@ -29,8 +29,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
     if (role != Qt::DisplayRole && (role != Qt::ToolTipRole || column.unit != Unit::Text))
         return {};
-    const QString text =
-        qs(formatCell(column.cell(rows_[static_cast<std::size_t>(index.row())]), column.unit));
+    const QString text = qs(column.text(rows_[static_cast<std::size_t>(index.row())]));
     return role == Qt::DisplayRole ? text.left(400).replace(u'\n', u' ') : plainTooltip(text);
 }
 

@@ -135,13 +135,13 @@ void TableView::fitColumns() {
     for (int column = 0; column < model_->columnCount(); ++column) {
         int width = metrics.horizontalAdvance(
                         model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
-                    30;
+                    26;
         for (int i = 0; i < std::min(kRowsMeasured, model_->rowCount()); ++i) {
             const auto row = static_cast<int>(std::int64_t{i} * model_->rowCount() /
                                               std::min(kRowsMeasured, model_->rowCount()));
             width = std::max(
                 width,
-                metrics.horizontalAdvance(model_->index(row, column).data().toString()) + 14);
+                metrics.horizontalAdvance(model_->index(row, column).data().toString()) + 20);
         }
         widths.push_back(width);
         used += width;

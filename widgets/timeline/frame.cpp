@@ -49,6 +49,7 @@ std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point) {
 
     std::optional<SliceRef> best;
     Nanos bestDistance = reach;
+    Nanos firstUnfinished = kOpenEnd;
     for (const RowSource& source : sourcesOf(frame.job(), *placed->band, row)) {
         const Detail* detail = frame.detailOf(source.trace);
         if (detail == nullptr) continue;
@@ -63,6 +64,8 @@ std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point) {
             const Nanos distance = std::max({Nanos{0}, slice.start - time, time - slice.end});
             if (distance > bestDistance || !source.shows(slice, detail->labels[slice.label]))
                 continue;
+            if (slice.unfinished() && slice.start > firstUnfinished) continue;
+            if (slice.unfinished()) firstUnfinished = slice.start;
             best = SliceRef{source.trace, detail->placeOf(source.lane, source.row, slice)};
             bestDistance = distance;
         }

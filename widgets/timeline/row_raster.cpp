@@ -17,6 +17,7 @@ void RowRaster::reset(int width) {
     if (scanline_.width() != width)
         scanline_ = QImage(width, 1, QImage::Format_ARGB32_Premultiplied);
     bars_.clear();
+    firstUnfinished_ = INFINITY;
     touched_ = false;
 }
 
@@ -41,7 +42,8 @@ void RowRaster::fill(double from, double to, const Bar& bar) {
     const auto width = static_cast<double>(columns_.size());
     const auto first = static_cast<std::ptrdiff_t>(std::clamp(from + 0.5, 0.0, width));
     const auto last = static_cast<std::ptrdiff_t>(std::clamp(to + 0.5, 0.0, width));
-    if (first >= last) return;
+    if (first >= last || (bar.unfinished && from > firstUnfinished_)) return;
+    if (bar.unfinished) firstUnfinished_ = from;
     touched_ = true;
     std::fill(columns_.begin() + first, columns_.begin() + last,
               Column{1, 1, bar.colour, static_cast<std::int32_t>(bars_.size())});
@@ -52,6 +54,7 @@ void RowRaster::fill(double from, double to, const Bar& bar) {
 }
 
 void RowRaster::fade() {
+    firstUnfinished_ = INFINITY;
     for (Column& column : columns_) {
         if (column.busy > 0) column = {column.busy, kFadedWeight, column.colour, -1};
     }

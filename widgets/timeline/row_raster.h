@@ -30,7 +30,8 @@ public:
     /// For what is narrower than a few pixels: the more of a column is busy, the stronger its
     /// colour.
     void shade(double from, double to, QRgb colour, double density);
-    /// Covers whatever was there.
+    /// Covers whatever was there, except an unfinished bar that began earlier: where a rank got
+    /// stuck says more than what it queued behind that.
     void fill(double from, double to, const Bar& bar);
     /// Makes everything so far pale, for what comes after to stand out.
     void fade();
@@ -51,6 +52,7 @@ private:
     std::vector<Bar> bars_;
     std::vector<Stretch> stretches_;
     QImage scanline_;
+    double firstUnfinished_ = 0;
     bool touched_ = true;
 };
 

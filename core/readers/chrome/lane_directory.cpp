@@ -21,7 +21,9 @@ LaneId LaneDirectory::lane(std::string_view track) {
     const auto [pid, tid] = splitKey(track);
     lanes_.push_back({.pid = pidNames_.intern(pid)});
     pids_.resize(pidNames_.size());
-    return builder_.addLane({.id = std::string(tid)});
+    // Kineto's sort index is the tid, but it gives none for some threads.
+    return builder_.addLane(
+        {.id = std::string(tid), .sortKey = parseNumber<std::int64_t>(tid).value_or(0)});
 }
 
 LaneId LaneDirectory::asyncLane(LaneId thread, std::string_view category) {

@@ -17,12 +17,12 @@ void append(std::string& out, const Value& value, std::size_t stopAt, int depthL
         out += "\"…\"";
     } else if (value.isContainer()) {
         const bool isDict = value.type == Type::Dict;
-        const std::vector<Value>& contents = *value.contents;
+        const std::span<const Value> contents = *value.contents;
         const std::size_t stride = isDict ? 2 : 1;
         out += isDict ? '{' : '[';
         for (std::size_t i = 0; i + stride <= contents.size(); i += stride) {
             const bool full = out.size() > stopAt;
-            if (i > 0) out += ", ";
+            if (i > 0) out.append({',', ' '});
             if (isDict) out += jsonString(contents[i].text()) + ": ";
             append(out, contents[i + stride - 1], stopAt, depthLeft - 1);
             if (full) break;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <deque>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,7 +22,7 @@ struct Value {
         std::int64_t whole = 0;
         double real;
         const char* characters;
-        std::vector<Value>* contents;  ///< A Dict's alternate: key, value.
+        std::pmr::vector<Value>* contents;  ///< A Dict's alternate: key, value.
     };
 
     static Value ofBool(bool value) { return {.type = Type::Bool, .whole = value ? 1 : 0}; }
@@ -33,6 +35,13 @@ struct Value {
     }
 
     bool isContainer() const { return type == Type::List || type == Type::Dict; }
+    /// The number itself, or the address of a string or container.
+    std::uint64_t bits() const {
+        if (isContainer()) return reinterpret_cast<std::uintptr_t>(contents);
+        if (type == Type::String) return reinterpret_cast<std::uintptr_t>(characters);
+        return type == Type::Real ? std::bit_cast<std::uint64_t>(real)
+                                  : static_cast<std::uint64_t>(whole);
+    }
     bool isTrue() const { return type == Type::Bool && whole != 0; }
     /// These give nothing for a value of another type.
     std::string_view string() const {
@@ -65,10 +74,14 @@ struct Document {
     /// The bytes ended early; `root` holds what was whole.
     bool cutOff = false;
     std::deque<std::string> strings;
-    std::deque<std::vector<Value>> containers;
+    /// Containers are many, small, and freed all at once.
+    std::pmr::monotonic_buffer_resource arena;
 
     Value makeContainer(Value::Type type) {
-        return {.type = type, .contents = &containers.emplace_back()};
+        return {
+            .type = type,
+            .contents =
+                std::pmr::polymorphic_allocator<>(&arena).new_object<std::pmr::vector<Value>>()};
     }
 };
 

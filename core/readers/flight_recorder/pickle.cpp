@@ -146,7 +146,8 @@ private:
     void put(std::uint64_t index) {
         // Picklers count up from 0 or 1, so this bounds the memo by the size of the file.
         if (index > memo_.size() + 1024) damaged();
-        if (index >= memo_.size()) memo_.resize(index + 1);
+        if (index == memo_.size()) return memo_.push_back(top());
+        if (index > memo_.size()) memo_.resize(index + 1);
         memo_[index] = top();
     }
     void get(std::uint64_t index) {

@@ -62,6 +62,13 @@ public:
     std::int64_t measuredCount() const { return measuredCount_; }
 
 private:
+    struct Written {
+        using Identity =
+            std::tuple<std::uint64_t, std::uint64_t, Value::Type, Value::Type, std::uint32_t>;
+        Identity identity;
+        std::string json;
+    };
+
     LaneId laneOf(std::uint32_t group) {
         if (lanes_[group] == kNone) {
             const ProcessGroup& each = builder_.trace().processGroups[group];
@@ -71,25 +78,39 @@ private:
         return lanes_[group];
     }
 
+    /// Most fields of an entry are the very values of the same field a step earlier, shared through
+    /// the pickle's memo. Their JSON is kept, by the key's place and the value's bits.
     ArgsId argsOf(const Entry& entry) {
         text_.clear();
         entry.fields->forEachMember([&](const Value& key, const Value& value) {
             if (&value == entry.frames || value.type == Value::Type::None ||
                 text_.size() > (1U << 16))
                 return;
-            text_ += text_.empty() ? '{' : ',';
-            appendJsonString(text_, key.string().substr(0, 256));
-            text_ += ':';
-            appendJson(text_, value);
+            const bool isInteger = value.type == Value::Type::Integer;
+            const Written::Identity identity{key.bits(), isInteger ? 0 : value.bits(), key.type,
+                                             value.type, value.length};
+            Written& written = written_[(std::get<0>(identity) * 31 + std::get<1>(identity)) *
+                                            0x9E3779B97F4A7C15 >>
+                                        55];
+            if (written.identity != identity || written.json.empty()) {
+                written.identity = identity;
+                written.json.assign(1, ',');
+                appendJsonString(written.json, key.string().substr(0, 256));
+                written.json += ':';
+                if (!isInteger) appendJson(written.json, value);
+            }
+            text_ += written.json;
+            if (isInteger) appendJson(text_, value);
         });
+        text_.front() = '{';
         return builder_.args().add(text_ += '}');
     }
 
     /// Entries repeat with every step, so the work of a shape is done once for each distinct text.
     std::uint32_t shapeOf(std::span<const Entry> members) {
         const Entry& first = members.front();
-        std::string inputs = sizesOf(members, &Entry::inputSizes);
-        std::string outputs = sizesOf(members, &Entry::outputSizes);
+        const std::string& inputs = writeSizes(inputs_, members, &Entry::inputSizes);
+        const std::string& outputs = writeSizes(outputs_, members, &Entry::outputSizes);
         const std::string_view dtype =
             first.dtypes->items().empty() ? "" : first.dtypes->items().front().string();
         text_.assign(first.name).append(1, '\0').append(inputs).append(outputs).append(dtype);
@@ -108,21 +129,22 @@ private:
                         .inputElements = json::totalElementCount(json::parse(inputs)),
                         .outputElements = json::totalElementCount(json::parse(outputs)),
                         .timeoutMs = first.timeoutMs};
-        shape.inputSizes = std::move(inputs);
-        shape.outputSizes = std::move(outputs);
+        shape.inputSizes = inputs;
+        shape.outputSizes = outputs;
         shape.peer = peerOf(first.name, builder_.trace().processGroups[first.group]);
         return known->second = builder_.shape(shape);
     }
 
-    static std::string sizesOf(std::span<const Entry> members, const Value* Entry::*field) {
-        std::vector<Value> tensors;
+    const std::string& writeSizes(std::string& text, std::span<const Entry> members,
+                                  const Value* Entry::*field) {
+        tensors_.clear();
         for (const Entry& member : members) {
             const std::span<const Value> items = (member.*field)->items();
-            tensors.insert(tensors.end(), items.begin(),
-                           items.begin() + std::min<std::ptrdiff_t>(std::ssize(items), 1 << 13));
+            tensors_.insert(tensors_.end(), items.begin(),
+                            items.begin() + std::min<std::ptrdiff_t>(std::ssize(items), 1 << 13));
         }
-        std::string text;
-        appendJson(text, {.type = Value::Type::List, .contents = &tensors});
+        text.clear();
+        appendJson(text, {.type = Value::Type::List, .contents = &tensors_});
         return text;
     }
 
@@ -132,8 +154,7 @@ private:
             frames.items().first(std::min(frames.items().size(), kDeepestStack));
         text_.clear();
         for (const Value& frame : items) {
-            const auto address =
-                reinterpret_cast<std::uintptr_t>(frame.isContainer() ? frame.contents : nullptr);
+            const std::uint64_t address = frame.isContainer() ? frame.bits() : 0;
             text_.append(reinterpret_cast<const char*>(&address), sizeof(address));
         }
         const auto [known, isNew] = stacks_.try_emplace(text_);
@@ -151,6 +172,10 @@ private:
     std::vector<LaneId> lanes_;
     std::unordered_map<std::string, std::uint32_t> shapes_;
     std::unordered_map<std::string, std::uint32_t> stacks_;
+    std::vector<Written> written_ = std::vector<Written>(512);
+    std::pmr::vector<Value> tensors_;
+    std::string inputs_;
+    std::string outputs_;
     std::string text_;
     std::int64_t measuredCount_ = 0;
 };

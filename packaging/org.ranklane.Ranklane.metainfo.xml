@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<component type="desktop-application">
+  <id>org.ranklane.Ranklane</id>
+  <name>Ranklane</name>
+  <summary>Timeline viewer for distributed GPU training</summary>
+  <metadata_license>MIT</metadata_license>
+  <project_license>MIT</project_license>
+  <description>
+    <p>
+      Ranklane shows PyTorch profiler traces, Flight Recorder dumps, Horovod timelines, Nsight
+      exports and step logs on one timeline, with a lane for each rank. It matches collectives
+      across ranks, and names the rank that hung or slowed the job.
+    </p>
+  </description>
+  <launchable type="desktop-id">org.ranklane.Ranklane.desktop</launchable>
+  <provides>
+    <binary>ranklane</binary>
+    <mediatype>application/x-ranklane-view</mediatype>
+    <mediatype>application/x-ranklane-index</mediatype>
+  </provides>
+  <content_rating type="oars-1.1"/>
+  <releases>
+    <release version="0.1.0" date="2026-12-25"/>
+  </releases>
+</component>

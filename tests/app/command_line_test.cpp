@@ -1,0 +1,131 @@
+#include <QImage>
+#include <QProcess>
+
+#include "core/demo/demo.h"
+#include "tests/support/window_fixture.h"
+
+namespace ranklane::testing {
+namespace {
+
+struct Ran {
+    int status = 0;
+    std::string out;
+    std::string errors;
+
+    Json json() const { return Json::parse(out); }
+};
+
+/// The real program, with no display, in a folder that holds a simulated job.
+class CommandLine {
+public:
+    CommandLine() {
+        demo::writeJob(folder / "job", {.ranks = 4, .steps = 2, .layers = 3, .straggler = 1});
+    }
+
+    Ran run(const QString& words, const QStringList& variables = {}) const {
+        QProcess process;
+        process.setEnvironment(variables + QStringList{"HOME=" + fromPath(folder.path())});
+        process.setWorkingDirectory(fromPath(folder.path()));
+        process.start(PROGRAM, words.split(u' '));
+        REQUIRE(process.waitForFinished(120'000));
+        REQUIRE(process.exitStatus() == QProcess::NormalExit);
+        return {process.exitCode(), process.readAllStandardOutput().toStdString(),
+                process.readAllStandardError().toStdString()};
+    }
+
+    TempFolder folder;
+};
+
+void checkKeys(const Json& object, std::string_view keys) {
+    for (const std::string_view key : split(keys, " ")) {
+        CAPTURE(key);
+        CHECK(object.contains(std::string(key)));
+    }
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(CommandLine, "Reports keep the keys that scripts read") {
+    folder.write("job/train.log", "step 1 took 3 ms\nstep 2 took 4 ms\nSaving took 1 ms\n");
+    const Json info = run("info job --json --memory 1M").json();
+    CHECK(info["schema"] == 1);
+    CHECK(info["ranks"] == Json{0, 1, 2, 3});
+    CHECK(info["failed"] == Json::array());
+    checkKeys(info, "world_size skipped");
+    checkKeys(info["files"][0], "path format slices unfinished start_ns end_ns");
+    checkKeys(info["files"][0]["notes"][0], "kind count message");
+    checkKeys(info["devices"][0], "rank id name memory_bytes compute_capability sms");
+
+    const Json collectives = run("collectives job --json").json();
+    checkKeys(collectives["collectives"][0],
+              "op group seq group_size ranks bytes dtype last_rank skew_ns transfer_ns algbw_gbps "
+              "busbw_gbps matched_by");
+    checkKeys(collectives["clock_offsets"][0], "rank offset_ns error_ns");
+    CHECK(collectives["collectives"].back()["transfer_ns"].is_null());
+
+    const Json stats = run("stats job --json").json();
+    checkKeys(stats["gpus"][0], "rank device span_ns idle_ns compute_ns comm_ns exposed_comm_ns");
+    checkKeys(stats["kernels"][0], "name count total_ns mean_ns max_ns");
+    checkKeys(stats["steps"][0], "rank name step duration_ns");
+    checkKeys(stats["phases"][0], "name count total_ns");
+    checkKeys(run("diagnose job --json").json()["findings"][0], "kind message ranks group seq");
+    checkKeys(run("compare job job --json").json()["changes"][0],
+              "section name before_ns after_ns change_ns change_percent");
+    CHECK(run("stats job --csv --table phases").out ==
+          "name,count,total_ns,contains_others\r\nSaving,1,1000000,false\r\n");
+}
+
+TEST_CASE_METHOD(CommandLine, "The exit status tells the verdict and what failed") {
+    demo::writeJob(folder / "healthy",
+                   {.ranks = 2, .steps = 2, .layers = 2, .straggler = {}, .hungRank = {}});
+    CHECK(run("diagnose healthy").status == 0);
+    CHECK(run("diagnose job").status == 1);
+    CHECK(run("diagnose job").out.starts_with("Verdict: hang, caused by rank 2\n"));
+    CHECK(run("diagnose job/simulated-rank-0.pt.trace.json.gz").status == 3);
+
+    const Ran partly = run("info job absent.json --json");
+    CHECK(partly.status == 2);
+    CHECK(partly.json()["files"].size() == 8);
+    CHECK(partly.errors ==
+          "ranklane: absent.json: it cannot be opened: No such file or directory\n");
+    CHECK(run("diagnose absent --json").json()["verdict"] == "undecided");
+
+    for (const char* words :
+         {"info", "info job --memory lots", "info job --json --csv", "stats job --csv --table x",
+          "compare job", "screenshot job -o a.gif", "screenshot job -o a.png --size 5",
+          "screenshot job -o a.png --ranks 9", "screenshot job -o no/a.png",
+          "export job -o a.json --from 9s", "export job -o a.json --from 2ms --to 1ms",
+          "export job -o job/simulated-rank-0.pt.trace.json.gz", "index job -o out --shard 2/2",
+          "job"}) {
+        CAPTURE(words);
+        const Ran wrong = run(words);
+        CHECK((wrong.status == 2 && wrong.out.empty() && !wrong.errors.empty()));
+    }
+    CHECK(contains(run("export --help").out, "--ranks"));
+}
+
+TEST_CASE_METHOD(CommandLine, "Files are written with no display") {
+    CHECK(run("screenshot job -o a.png --size 800x500").status == 0);
+    CHECK(QImage(fromPath(folder / "a.png")).size() == QSize(800, 500));
+    CHECK(run("screenshot job -o a.svg --ranks 1,3 --from 2ms --to 4ms").status == 0);
+    const std::string svg = readFile(folder / "a.svg");
+    CHECK((contains(svg, ">Rank 3<") && !contains(svg, ">Rank 2<") && contains(svg, ">3 ms<") &&
+           !contains(svg, ">5 ms<")));
+
+    CHECK(run("export job -o a.json.zst --ranks 2-3").status == 0);
+    CHECK(run("info a.json.zst --json").json()["ranks"] == Json{2, 3});
+    CHECK(run("demo -o made").status == 0);
+    CHECK(run("info made --json").json()["world_size"] == 8);
+}
+
+TEST_CASE_METHOD(CommandLine,
+                 "Under srun each task indexes its share but a batch script indexes all") {
+    const QStringList batch = {"SLURM_JOB_ID=5", "SLURM_PROCID=0", "SLURM_NTASKS=4"};
+    CHECK(run("index job -o a --json", batch + QStringList{"SLURM_STEP_NUM_TASKS=4"})
+              .json()["written"]
+              .size() == 2);
+    CHECK(run("index job -o a --json", batch).json()["written"].size() == 6);
+    CHECK(run("diagnose a").out == run("diagnose job").out);
+}
+
+}  // namespace ranklane::testing

@@ -1,0 +1,138 @@
+#include "tests/support/fixtures.h"
+
+namespace ranklane::testing {
+namespace {
+
+const std::map<std::string, Ranks> kGroups = {
+    {"0", {0, 1, 2, 3}}, {"1", {0, 1}}, {"2", {2, 3}}, {"3", {1, 2}}};
+
+Json waiting(const std::string& group, int seq, const std::string& op = "all_reduce") {
+    return dumpEntry(group, seq, op, 1000 + seq, false);
+}
+Json done(const std::string& group, int seq) {
+    return dumpEntry(group, seq, "all_reduce", 1000 + seq);
+}
+
+/// A rank with no list has no dump.
+Diagnosis diagnosisOf(const std::map<int, std::vector<Json>>& entries,
+                      const std::function<void(int, Json&)>& change = {}) {
+    std::vector<TracePointer> traces;
+    for (const auto& [rank, own] : entries) {
+        auto groups = kGroups;
+        std::erase_if(groups, [member = rank](const auto& group) {
+            return std::ranges::count(group.second, member) == 0;
+        });
+        Json dump = dumpOf(own, groups);
+        if (change) change(rank, dump);
+        traces.push_back(pickled(rank, dump));
+    }
+    return studyOf(traces)->diagnosis;
+}
+
+}  // namespace
+
+TEST_CASE("The rank at the end of the wait chain is the culprit") {
+    Json stuck = waiting("2", 14);
+    stuck["frames"] = Json::parse(
+        R"([{"name": "all_reduce", "filename": "/site-packages/torch/c.py", "line": 1}, {"name": "f", "filename": "/job/train.py", "line": 147}])");
+    const Diagnosis diagnosis = diagnosisOf({{0, {waiting("1", 9)}},
+                                             {1, {done("1", 8), waiting("3", 5)}},
+                                             {2, {done("3", 4), stuck}},
+                                             {3, {done("2", 13)}}});
+    CHECK(diagnosis.culprits == Ranks{3});
+    REQUIRE(diagnosis.findings.size() == 1);
+    CHECK(diagnosis.findings[0].message ==
+          "Rank 3 never entered all_reduce #14 of mesh (ranks 2, 3), called at train.py:147; 3 "
+          "ranks wait on it.");
+    CHECK(diagnosis.findings[0].details.back() ==
+          "Rank 0 waits in all_reduce #9 of mesh (ranks 0, 1) for rank 1");
+}
+
+TEST_CASE("A rank still inside what its peer finished has a stalled GPU") {
+    // Rank 3 keeps only unfinished entries; `pg_status` shows that it finished #7.
+    const Diagnosis diagnosis =
+        diagnosisOf({{0, {waiting("0", 9)}},
+                     {1, {waiting("0", 9)}},
+                     {2, {waiting("2", 7), waiting("0", 9)}},
+                     {3, {waiting("0", 9)}}},
+                    [](int rank, Json& dump) {
+                        if (rank == 3)
+                            dump["pg_status"] = {{"0", {{"last_completed_collective", "8"}}},
+                                                 {"1", {{"last_completed_collective", "7"}}}};
+                    });
+    CHECK(diagnosis.culprits == Ranks{2});
+    CHECK(diagnosis.findings.at(0).kind == "stalled-gpu");
+}
+
+TEST_CASE("A cycle is a deadlock and those behind it are not in it") {
+    const Diagnosis diagnosis = diagnosisOf({{0, {waiting("1", 1), waiting("0", 2)}},
+                                             {1, {waiting("0", 2), waiting("1", 3)}},
+                                             {2, {waiting("0", 2)}},
+                                             {3, {waiting("0", 2)}}},
+                                            [](int rank, Json& dump) {
+                                                if (rank == 1)
+                                                    dump["entries"][1]["collective_seq_id"] = 1;
+                                            });
+    CHECK(diagnosis.findings.at(0).kind == "deadlock");
+    CHECK(diagnosis.culprits == Ranks{0, 1});
+}
+
+TEST_CASE("A lost dump is a suspect only if no other rank explains the hang") {
+    CHECK(diagnosisOf({{0, {waiting("0", 2)}}, {2, {waiting("0", 2)}}, {3, {waiting("0", 2)}}})
+              .culprits == Ranks{1});
+    CHECK(diagnosisOf({{0, {waiting("0", 2)}}, {2, {waiting("0", 2)}}, {3, {done("0", 1)}}})
+              .culprits == Ranks{3});
+    const Diagnosis alone = diagnosisOf({{0, {waiting("0", 2)}}});
+    CHECK(alone.verdict == Verdict::Undecided);
+    CHECK(alone.culprits.empty());
+}
+
+TEST_CASE("A collective that all ranks are inside blames nobody") {
+    const std::map<int, std::vector<Json>> all = {{0, {waiting("0", 2)}},
+                                                  {1, {waiting("0", 2)}},
+                                                  {2, {waiting("0", 2)}},
+                                                  {3, {waiting("0", 2)}}};
+    CHECK(diagnosisOf(all).verdict == Verdict::Undecided);
+    const Diagnosis timedOut =
+        diagnosisOf(all, [](int, Json& dump) { dump["entries"][0]["retired"] = true; });
+    CHECK(timedOut.verdict == Verdict::Hang);
+    CHECK(timedOut.culprits.empty());
+}
+
+TEST_CASE("A receive waits for its sender") {
+    const Diagnosis diagnosis = diagnosisOf({{0, {done("0", 1)}},
+                                             {1, {waiting("0", 1, "recv 1<-0")}},
+                                             {2, {waiting("0", 1, "recv 2<-1")}},
+                                             {3, {done("0", 1)}}});
+    CHECK(diagnosis.culprits == Ranks{0});
+    CHECK(diagnosis.findings.at(0).victims == Ranks{1, 2});
+}
+
+TEST_CASE("A mismatch blames the minority or both sides and spares sizes that may differ") {
+    const auto withSizes = [](const std::string& group, const std::string& op) {
+        return diagnosisOf({{0, {dumpEntry(group, 1, op, 5)}},
+                            {1, {dumpEntry(group, 1, op, 5)}},
+                            {2, {dumpEntry("0", 1, op, 5)}},
+                            {3, {dumpEntry("0", 1, op, 5)}}},
+                           [](int rank, Json& dump) {
+                               if (rank == 1)
+                                   dump["entries"][0]["input_sizes"] = Json::parse("[[7]]");
+                           });
+    };
+    CHECK(withSizes("0", "all_reduce").findings.at(0).message ==
+          "Rank 1 used 7 elements where ranks 0, 2, 3 used 1,024 elements, in all_reduce #1 of "
+          "default_pg.");
+    CHECK(withSizes("1", "all_reduce").culprits == Ranks{0, 1});
+    CHECK(withSizes("0", "all_to_all").verdict == Verdict::Healthy);
+    CHECK(withSizes("0", "all_gather").verdict == Verdict::Healthy);
+}
+
+TEST_CASE("Real gloo dumps lead to the rank whose fault was injected") {
+    const auto study = studyOf(std::filesystem::path(TEST_DATA) / "gloo-cascade");
+    CHECK(study->job().sliceCount() == 91);
+    CHECK(study->diagnosis.culprits == Ranks{3});
+    CHECK(study->diagnosis.findings.at(0).message.starts_with(
+        "Rank 3 never entered all_reduce #14 of mesh_tp (ranks 2, 3), called at "));
+}
+
+}  // namespace ranklane::testing

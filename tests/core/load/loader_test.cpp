@@ -1,0 +1,176 @@
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <fstream>
+
+#include "core/demo/demo.h"
+#include "core/writers/tables.h"
+#include "tests/support/fixtures.h"
+
+namespace ranklane::testing {
+namespace fs = std::filesystem;
+namespace {
+
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+std::string oneEvent(int time) {
+    return Json::array({complete("a", "c", time, 1)}).dump();
+}
+
+Files mixedFiles() {
+    return {{"job/rank-0.json", oneEvent(1)},
+            {"job/deep/rank-1.bin", gzipped(oneEvent(2))},
+            {"job/notes.txt", "nothing here"},
+            {"job/rank-2.json", "{\"traceEvents\": [{\"ph\""}};
+}
+
+std::string archiveOf(const Files& files, bool zip) {
+    std::string bytes(1 << 20, '\0');
+    std::size_t used = 0;
+    archive* writer = archive_write_new();
+    archive_write_set_format(writer, zip ? ARCHIVE_FORMAT_ZIP : ARCHIVE_FORMAT_TAR_PAX_RESTRICTED);
+    archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
+    for (const auto& [name, content] : files) {
+        archive_entry* entry = archive_entry_new();
+        archive_entry_set_pathname(entry, name.c_str());
+        archive_entry_set_size(entry, std::ssize(content));
+        archive_entry_set_filetype(entry, AE_IFREG);
+        archive_write_header(writer, entry);
+        archive_write_data(writer, content.data(), content.size());
+        archive_entry_free(entry);
+    }
+    archive_write_free(writer);
+    return bytes.substr(0, used);
+}
+
+Strings namesOf(const std::vector<PathProblem>& problems) {
+    Strings names;
+    for (const PathProblem& problem : problems) names.emplace_back(baseName(problem.path));
+    return names;
+}
+
+std::string everythingAbout(Job job) {
+    const StudyPointer study = studyJob(std::move(job));
+    std::string text = tableAsCsv(collectivesTable(study)) + tableAsCsv(findingsTable(study)) +
+                       tableAsCsv(gpuTimeTable(study, measureGpuTime(*study))) +
+                       tableAsCsv(namesTable(statisticsByName(*study, {}))) +
+                       tableAsCsv(notesTable(study));
+    for (const auto& trace : study->job().traces())
+        text += fmt::format("{}", fmt::join(fingerprint(*trace), "\n"));
+    return text;
+}
+
+}  // namespace
+
+TEST_CASE("In a folder or an archive one bad file stops no other") {
+    const TempFolder folder;
+    const std::string kind = GENERATE("folder", "tar", "tar.gz", "tar.zst", "zip");
+    if (kind == "folder") {
+        for (const auto& [name, content] : mixedFiles()) folder.write(name, content);
+    } else {
+        folder.write("job." + kind, archiveOf(mixedFiles(), kind == "zip"));
+    }
+    const LoadResult result = loadJob({folder / (kind == "folder" ? "job" : "job." + kind)});
+    CHECK(result.everyPathRead);
+    CHECK(result.job.rankNumbers() == Ranks{0, 1});
+    CHECK(namesOf(result.job.skipped()) == Strings{"notes.txt"});
+    CHECK(namesOf(result.job.failed()) == Strings{"rank-2.json"});
+    CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("An archive that breaks off keeps its earlier files") {
+    const TempFolder folder;
+    const LoadResult result =
+        loadJob({folder.write("job.tar", archiveOf(mixedFiles(), false).substr(0, 1200))});
+    CHECK(result.job.rankNumbers() == Ranks{0});
+    CHECK(contains(result.job.failed().at(0).message, "archive is damaged or cut off"));
+}
+
+TEST_CASE("A named path that gives nothing is a failure") {
+    const TempFolder folder;
+    const auto good = folder.write("good.json", oneEvent(1));
+    fs::create_directory(folder / "empty");
+    folder.write("strays/notes.txt", "nothing");
+    const auto bad =
+        GENERATE(as<std::string>(), "absent.json", "empty", "strays", "strays/notes.txt");
+    const LoadResult result = loadJob({good, folder / bad});
+    CHECK_FALSE(result.everyPathRead);
+    CHECK(result.job.traces().size() == 1);
+    REQUIRE(result.job.failed().size() == 1);
+    CHECK(result.job.failed()[0].path == folder / bad);
+}
+
+TEST_CASE("Link loops and files named twice are read once") {
+    const TempFolder folder;
+    const auto file = folder.write("sub/rank-0.json", oneEvent(1));
+    fs::create_directory_symlink(folder.path(), folder / "sub/loop");
+    fs::create_symlink("self", folder / "self");
+    const LoadResult result = loadJob({folder.path(), file});
+    CHECK(result.everyPathRead);
+    CHECK(result.job.traces().size() == 1);
+    CHECK(namesOf(result.job.skipped()) == Strings{"self"});
+}
+
+TEST_CASE("Files may vanish or grow while they are read") {
+    const TempFolder folder;
+    const std::string event = complete("a", "c", 1, 1).dump() + ",\n";
+    std::string text = "[";
+    while (text.size() < 600'000) text += event;
+    const auto growing = folder.write("a.json", text);
+    const auto vanishing = folder.write("b.json", text);
+    LoadOptions options{.threads = 1};
+    options.onProgress = [&](const LoadProgress& progress) {
+        REQUIRE(progress.bytesRead <= progress.bytesInAll);
+        if (fs::remove(vanishing))
+            std::ofstream(growing, std::ios::app) << event << event.substr(0, 20);
+    };
+    const Job job = loadJob({folder.path()}, options).job;
+    CHECK(job.sliceCount() == static_cast<std::int64_t>(text.size() / event.size()) + 1);
+    CHECK(namesOf(job.failed()) == Strings{"b.json"});
+}
+
+TEST_CASE("Cancelling stops a load") {
+    const TempFolder folder;
+    demo::writeJob(folder.path(), {.steps = 2});
+    LoadOptions options{.threads = 3, .chunkBytes = 4096};
+    std::atomic<int> loaded = 0;
+    options.onTrace = [&](const TracePointer&) {
+        ++loaded;
+        options.cancel.cancel();
+    };
+    CHECK_THROWS_AS(loadJob({folder.path()}, options), Cancelled);
+    CHECK(loaded <= 3);
+}
+
+TEST_CASE("Results do not depend on chunk size or threads or file order or memory budget") {
+    const TempFolder folder;
+    demo::writeJob(folder.path(), {.ranks = 4, .steps = 2, .layers = 2, .straggler = 1});
+    const std::string expected = everythingAbout(loadJob({folder.path()}, {.threads = 1}).job);
+    std::vector<fs::path> files(fs::directory_iterator(folder.path()), {});
+    std::mt19937 random(11);
+    for (int round = 0; round < 4; ++round) {
+        std::ranges::shuffle(files, random);
+        const auto budget = std::make_shared<MemoryBudget>(round % 2 == 0 ? 1 : 1 << 30);
+        Job job =
+            loadJob(files,
+                    {.threads = 1 + round, .chunkBytes = 200 + random() % 9000, .budget = budget})
+                .job;
+        const auto resident = std::ranges::count_if(job.traces(), [](const TracePointer& trace) {
+            return trace->detail->resident() != nullptr;
+        });
+        CHECK((round % 2 == 0 ? resident <= 1 + round : resident == 8));
+        REQUIRE(everythingAbout(std::move(job)) == expected);
+    }
+}
+
+TEST_CASE("Adding files keeps the traces that were there") {
+    const TempFolder folder;
+    const Job first =
+        loadJob({folder.write("rank-0.json", oneEvent(1)), folder.write("rank-1.json", "")}).job;
+    const Job both = combine(first, loadJob({folder.write("rank-1.json", oneEvent(2))}).job);
+    CHECK(both.rankNumbers() == Ranks{0, 1});
+    CHECK(both.traces()[0] == first.traces()[0]);
+    CHECK(both.failed().empty());
+}
+
+}  // namespace ranklane::testing

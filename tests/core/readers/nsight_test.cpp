@@ -1,0 +1,105 @@
+#include <sqlite3.h>
+
+#include "core/analysis/slice_relations.h"
+#include "tests/support/fixtures.h"
+
+namespace ranklane::testing {
+namespace {
+
+// Two processes, whose correlation ids collide. A globalPid is the pid times 2^24.
+const std::string kExport = R"(
+    CREATE TABLE StringIds (id, value);
+    INSERT INTO StringIds VALUES (1, 'gemm<a>'), (2, 'cudaLaunchKernel_v7000'), (3, 'worker'), (4, 'ncclDevKernel_AllGather_RING_LL()'), (5, 'forward');
+    CREATE TABLE TARGET_INFO_SESSION_START_TIME (utcEpochNs);
+    INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES (1700000000000000000);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, "end", deviceId, streamId, correlationId, globalPid, shortName, gridX, blockX);
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (100, 200, 0, 7, 1, 1 << 24, 1, 4, 128), (300, 400, 0, 7, 1, 2 << 24, 4, 4, 128);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, "end", globalTid, correlationId, nameId);
+    INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (20, 30, (1 << 24) + 5, 1, 2), (60, 70, (2 << 24) + 6, 1, 2);
+    CREATE TABLE NVTX_EVENTS (start, "end", eventType, text, textId, globalTid, binaryData);
+    INSERT INTO NVTX_EVENTS VALUES (10, NULL, 59, NULL, 5, (1 << 24) + 5, NULL), (1, NULL, 39, 'MPI Rank 4', NULL, (1 << 24) + 9, NULL);
+    CREATE TABLE ThreadNames (nameId, globalTid);
+    INSERT INTO ThreadNames VALUES (3, (1 << 24) + 5);
+)";
+
+std::filesystem::path makeDatabase(const TempFolder& folder, const std::string& sql) {
+    std::filesystem::path path = folder / "odd ?name#%.sqlite";
+    sqlite3* database = nullptr;
+    REQUIRE(sqlite3_open(path.c_str(), &database) == SQLITE_OK);
+    REQUIRE(sqlite3_exec(database, ("BEGIN;" + sql + "COMMIT;").c_str(), nullptr, nullptr,
+                         nullptr) == SQLITE_OK);
+    sqlite3_close(database);
+    return path;
+}
+
+std::string hexWords(std::initializer_list<std::uint64_t> words) {
+    std::string hex;
+    for (const std::uint64_t word : words) hex += fmt::format("{:016x}", __builtin_bswap64(word));
+    return "x'" + hex + "'";
+}
+
+}  // namespace
+
+TEST_CASE("An Nsight export opens with absent tables and several processes") {
+    const TempFolder folder;
+    const auto path = makeDatabase(folder, kExport + R"(
+        CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (start, "end", deviceId, streamId, globalPid, bytes, copyKind);
+        INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (210, 250, 0, 7, 1 << 24, 64, 1);
+        CREATE TABLE TARGET_INFO_GPU (id, name, smCount, maxWarpsPerSm);
+        INSERT INTO TARGET_INFO_GPU VALUES (2, 'NVIDIA A100', 108, 64);
+        CREATE TABLE TARGET_INFO_CUDA_DEVICE (cudaId, gpuId, pid);
+        INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (0, 2, 1);
+        CREATE TABLE OPENGL_API (start, "end");
+        INSERT INTO OPENGL_API VALUES (1, 2);)");
+    const std::string bytes = readFile(path);
+    const Job job = loadJob({path}).job;
+    REQUIRE(job.traces().size() == 1);
+    const Trace& trace = job.trace(0);
+    CHECK(readFile(path) == bytes);
+    CHECK(fingerprint(*read(gzipped(bytes))) == fingerprint(trace));
+
+    CHECK(trace.format == "nsight");
+    CHECK(trace.sliceCount == 6);
+    CHECK(trace.extent == TimeRange{1700000000000000010, 1700000000000000400});
+    CHECK((job.ranks().at(0).title == "Rank 4" && job.ranks().at(1).title == "pid 2"));
+    CHECK(sliceNamed(trace, "Memcpy HtoD").lane == "GPU 2 · stream 7");
+    CHECK(sliceNamed(trace, "forward").lane == "pid 1 · thread 5 (worker)");
+    CHECK(sliceNamed(trace, "forward").end == kOpenEnd);
+    CHECK(trace.devices.at(0).number(device_key::kThreadsPerSm) == 2048);
+    CHECK(noteKinds(trace) == Strings{"tables-not-drawn"});
+
+    const FlowLinks links = flowsOf(*trace.detail->get(), sliceNamed(trace, "gemm<a>").place);
+    REQUIRE(links.from.size() == 1);
+    CHECK(trace.detail->get()->at(links.from[0]).start == 1700000000000000020);
+    CHECK(trace.detail->get()->labelAt(links.from[0]).name == "cudaLaunchKernel");
+}
+
+TEST_CASE("NCCL payloads give rank and communicator and size") {
+    const TempFolder folder;
+    const auto path =
+        makeDatabase(folder, kExport + fmt::format(R"(
+        CREATE TABLE NVTX_PAYLOAD_SCHEMA_ENTRIES (domainId, schemaId, name, type, offset);
+        INSERT INTO NVTX_PAYLOAD_SCHEMA_ENTRIES VALUES (1, 8, 'NCCL communicator ID', 18, NULL), (1, 8, 'No. of ranks', 5, 8), (1, 8, 'Rank', 5, 12),
+            (1, 9, 'NCCL communicator ID', 18, NULL), (1, 9, 'Message size [bytes]', 22, 8), (1, 9, 'Beyond the blob', 18, 4000);
+        INSERT INTO NVTX_EVENTS VALUES (2, 3, 59, 'ncclCommInitRank', NULL, (2 << 24) + 6, {}), (50, 80, 59, 'ncclAllGather', NULL, (2 << 24) + 6, {}),
+            (90, 95, 59, 'ncclAllReduce', NULL, (2 << 24) + 6, x'0102');)",
+                                                   hexWords({1, 8, 16, 0, 0xabc, 3ULL << 32 | 8}),
+                                                   hexWords({1, 9, 16, 0, 0xabc, 1000})));
+    const auto study = studyOf(path);
+    CHECK(study->job().rankNumbers() == Ranks{3, 4});
+    REQUIRE(study->listed.size() == 1);
+    CHECK(study->groupOf(0).stated.name == "0xabc");
+    CHECK(study->figures[0].bytes == 8000);
+    CHECK(study->figures[0].groupSize == 8);
+    CHECK(study->job().trace(0).notes.countOf("payload-unreadable") == 1);
+}
+
+TEST_CASE("An Nsight report gets the command that exports it") {
+    CHECK(refusalOf("NVIDIA Tegra Profiler Report 1.0", "my run.nsys-rep")
+              .ends_with("nsys export --type sqlite --include-blobs=true -o 'my run.sqlite' 'my "
+                         "run.nsys-rep'"));
+    const TempFolder folder;
+    CHECK_THROWS_AS(read(readFile(makeDatabase(folder, "CREATE TABLE users (name);"))), NotATrace);
+}
+
+}  // namespace ranklane::testing

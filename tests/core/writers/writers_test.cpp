@@ -1,0 +1,80 @@
+#include "core/demo/demo.h"
+#include "core/writers/chrome_export.h"
+#include "core/writers/tables.h"
+#include "tests/support/fixtures.h"
+
+namespace ranklane::testing {
+namespace {
+
+/// Every slice with its rank and its aligned times.
+Strings alignedSlices(const Study& study, const std::function<bool(int, TimeRange)>& wanted = {}) {
+    Strings lines;
+    for (std::uint32_t t = 0; t < study.job().traces().size(); ++t) {
+        for (const FlatSlice& slice : slicesOf(study.job().trace(t))) {
+            const JobRank& rank = study.job().ranks()[study.job().slotOf(t, slice.place.lane)];
+            const Nanos shift = study.shift(t, slice.place.lane);
+            const TimeRange range{slice.start + shift,
+                                  slice.end == kOpenEnd ? kOpenEnd : slice.end + shift};
+            if (wanted && !wanted(rank.number.value_or(-1), range)) continue;
+            lines.push_back(fmt::format("{} {} {} {} {}..{} {}", rank.title, slice.lane,
+                                        slice.label.name, static_cast<int>(slice.label.form),
+                                        range.start, range.end, slice.args));
+            if (!wanted) lines.back() += fmt::format(" row {}", slice.place.row);
+        }
+    }
+    std::ranges::sort(lines);
+    return lines;
+}
+
+}  // namespace
+
+TEST_CASE("An exported trace opens again with the same slices and args and times") {
+    const TempFolder folder;
+    demo::writeJob(folder / "job", {.ranks = 3, .steps = 2, .layers = 1, .straggler = 1});
+    folder.write(
+        "job/twins.json",
+        R"([{"ph": "X", "name": "<module> %1 \"é\"", "ts": 1735689600001000.001, "dur": 5, "args": {"a": [1, {"b": null}]}},
+                                       {"ph": "X", "name": "twin", "ts": 1735689600001000.001, "dur": 5}])");
+    const auto study = withClocks(*studyOf(folder / "job"), {.typed = {{"Rank 1", 1234}}});
+    const auto path =
+        folder / GENERATE(as<std::string>(), "all.json", "all.json.gz", "all.json.zst");
+    CHECK(exportChromeTrace(*study, {}, path) == study->job().sliceCount());
+
+    const auto again = withClocks(*studyOf(path), {.automatic = false});
+    CHECK(alignedSlices(*again) == alignedSlices(*study));
+    CHECK(tableAsCsv(devicesTable(again)) == tableAsCsv(devicesTable(study)));
+    CHECK(again->job().trace(0).detail->get()->flows.size() ==
+          3 * study->job().trace(0).detail->get()->flows.size());
+    CHECK(again->members(again->listed.front()).size() == 3);
+
+    const TimeRange range{study->extent.start + kMillisecond,
+                          study->extent.start + 3 * kMillisecond};
+    exportChromeTrace(*study, {range, {2}}, path);
+    CHECK(alignedSlices(*studyOf(path), [](int, TimeRange) { return true; }) ==
+          alignedSlices(*study,
+                        [&](int rank, TimeRange own) { return rank == 2 && own.touches(range); }));
+    CHECK_THROWS_AS(refuseToOverwrite(study->job(), folder / "job/twins.json"), WriteError);
+}
+
+TEST_CASE("A table keeps names as text in every form") {
+    const std::vector<Cell> names = {"=cmd()", "-2+3", "@x", "+y", "a,\"b\"\n", Cell()};
+    const std::vector<Cell> times = {std::int64_t{-5}, std::int64_t{2'000'000}, std::int64_t{30},
+                                     Cell(),           std::int64_t{0},         std::int64_t{1}};
+    const Table table{
+        names.size(),
+        {{"name", "Name", Unit::Text, [&](std::size_t row) { return names[row]; }},
+         {"time_ns", "Time", Unit::Duration, [&](std::size_t row) { return times[row]; }}}};
+    CHECK(tableAsCsv(table) ==
+          "name,time_ns\r\n'=cmd(),-5\r\n'-2+3,2000000\r\n'@x,30\r\n'+y,\r\n\"a,\"\"b\"\"\n\","
+          "0\r\n,1\r\n");
+    CHECK(Json::parse(tableAsJson(table))[4] == Json{{"name", "a,\"b\"\n"}, {"time_ns", 0}});
+    CHECK(Json::parse(tableAsJson(table))[5]["name"].is_null());
+    CHECK(tableAsText(table, 2) ==
+          "Name       Time\n=cmd()    -5 ns\n-2+3    2.00 ms\n… and 4 more; --json and --csv list "
+          "all\n");
+    CHECK(arrangeRows(table, "", &table.columns[1], true) ==
+          std::vector<std::size_t>{1, 2, 5, 4, 0, 3});
+    CHECK(arrangeRows(table, "MS", nullptr, false) == std::vector<std::size_t>{1});
+}
+
+}  // namespace ranklane::testing

@@ -1,0 +1,8 @@
+# Compiled in every configuration, so that it cannot rot. Only clang can link it with libFuzzer.
+add_library(fuzz_targets OBJECT fuzzer.cpp)
+target_link_libraries(fuzz_targets PUBLIC ranklane_core)
+if(RANKLANE_SANITIZE MATCHES "fuzzer")
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,16 @@
+PRAGMA page_size = 512;
+CREATE TABLE StringIds (id, value);
+INSERT INTO StringIds VALUES (1, 'ncclDevKernel_AllGather'), (2, 'cudaLaunchKernel_v7000');
+CREATE TABLE TARGET_INFO_SESSION_START_TIME (utcEpochNs);
+INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES (1700000000000000000);
+CREATE TABLE TARGET_INFO_GPU (id, name, maxWarpsPerSm, cuDevice);
+INSERT INTO TARGET_INFO_GPU VALUES (0, 'NVIDIA A100', 64, 0);
+CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, "end", deviceId, streamId, correlationId, globalPid, shortName, gridX, staticSharedMemory);
+INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (100, 200, 0, 7, 1, 1 << 24, 1, 4, 64), (110, 201, 0, 7, 1, 2 << 24, 1, 4, 64);
+CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, "end", globalTid, correlationId, nameId);
+INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (20, 30, (1 << 24) + 5, 1, 2);
+CREATE TABLE NVTX_PAYLOAD_SCHEMA_ENTRIES (domainId, schemaId, name, type, offset);
+INSERT INTO NVTX_PAYLOAD_SCHEMA_ENTRIES VALUES (1, 9, 'NCCL communicator ID', 18, NULL), (1, 9, 'Message size [bytes]', 22, 8);
+CREATE TABLE NVTX_EVENTS (start, "end", eventType, text, globalTid, binaryData);
+INSERT INTO NVTX_EVENTS VALUES (1, NULL, 39, 'MPI Rank 4', (1 << 24) + 9, NULL), (10, 40, 59, 'ncclAllGather', (1 << 24) + 5,
+    x'0100000000000000090000000000000010000000000000000000000000000000bc0a000000000000e803000000000000');

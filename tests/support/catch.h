@@ -1,0 +1,12 @@
+#pragma once
+
+// Catch2 2 and 3 alike.
+#if __has_include(<catch2/catch_all.hpp>)
+#include <catch2/catch_all.hpp>
+using Catch::Approx;
+#else
+#include <catch2/catch.hpp>
+#endif
+
+/// Runs the tests that the arguments ask for.
+int runCatch(int count, char** arguments);

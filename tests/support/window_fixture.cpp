@@ -1,0 +1,125 @@
+#include "tests/support/window_fixture.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QMimeData>
+#include <QTextBlock>
+#include <QTextBrowser>
+
+#include "app/window/settings.h"
+#include "core/demo/demo.h"
+
+int main(int count, char** arguments) {
+    const ranklane::testing::TempFolder home;
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, home.path().c_str());
+    int ownCount = 1;
+    const QApplication application(ownCount, arguments);
+    const int status = runCatch(count, arguments);
+    ranklane::Background::waitForAll();
+    return status;
+}
+
+namespace ranklane::testing {
+
+bool eventually(const std::function<bool()>& condition) {
+    return QTest::qWaitFor(condition, 30'000);
+}
+
+WindowFixture::WindowFixture(std::optional<std::size_t> memory) : window(memory) {
+    demo::writeJob(folder / "job", {.ranks = 4, .steps = 3, .layers = 3, .straggler = 1});
+    window.resize(1500, 900);
+    window.show();
+    window.activateWindow();
+    REQUIRE(QTest::qWaitForWindowActive(&window));
+}
+
+WindowFixture::~WindowFixture() {
+    QSettings(QSettings::IniFormat, QSettings::UserScope, "ranklane", "ranklane").clear();
+}
+
+void WindowFixture::open(const Paths& paths, JobOpener::Mode mode) {
+    window.opener().open(paths, mode);
+    waitForLoad();
+}
+
+void WindowFixture::waitForLoad() {
+    REQUIRE(eventually([&] { return !window.opener().busy(); }));
+    QApplication::processEvents();
+}
+
+void WindowFixture::drop(const Paths& paths) {
+    QList<QUrl> urls;
+    for (const auto& path : paths) urls << QUrl::fromLocalFile(fromPath(path));
+    QMimeData data;
+    data.setUrls(urls);
+    QDragEnterEvent enter({400, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton,
+                          Qt::ShiftModifier);
+    QApplication::sendEvent(&window, &enter);
+    REQUIRE(enter.isAccepted());
+    QDropEvent dropped({400, 300}, Qt::MoveAction | Qt::CopyAction, &data, Qt::LeftButton,
+                       Qt::ShiftModifier);
+    QApplication::sendEvent(&window, &dropped);
+    REQUIRE(dropped.dropAction() == Qt::CopyAction);
+}
+
+void WindowFixture::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(QApplication::focusWidget() != nullptr ? QApplication::focusWidget() : &window,
+                    key, modifiers);
+}
+
+void WindowFixture::hover(QPoint point) {
+    QMouseEvent move(QEvent::MouseMove, point, timeline.mapToGlobal(point), Qt::NoButton, {}, {});
+    QApplication::sendEvent(&timeline, &move);
+}
+
+void WindowFixture::drag(QPoint from, QPoint to, Qt::MouseButton button,
+                         Qt::KeyboardModifiers modifiers) {
+    QTest::mousePress(&timeline, button, modifiers, from);
+    QMouseEvent move(QEvent::MouseMove, to, timeline.mapToGlobal(to), Qt::NoButton, button,
+                     modifiers);
+    QApplication::sendEvent(&timeline, &move);
+    timeline.repaint();
+    QTest::mouseRelease(&timeline, button, modifiers, to);
+}
+
+void WindowFixture::wheel(QPoint point, QPoint angle, Qt::KeyboardModifiers modifiers,
+                          QPoint pixels) {
+    QWheelEvent event(point, timeline.mapToGlobal(point), pixels, angle, {}, modifiers,
+                      Qt::NoScrollPhase, false);
+    QApplication::sendEvent(&timeline, &event);
+}
+
+QPoint WindowFixture::pointAt(const std::string& title, int row, std::optional<Nanos> time) {
+    const Frame frame = timeline.frame();
+    for (const PlacedBand& placed : frame.visibleBands(false)) {
+        if (placed.band->title == title)
+            return {time ? static_cast<int>(frame.xOf(*time)) : 60,
+                    placed.rowTop(row) + kRowHeight / 2};
+    }
+    throw std::runtime_error("no band in sight is titled " + title);
+}
+
+std::string WindowFixture::selectedName() {
+    return scene.selection.slice ? scene.selection.slice->label().name : "";
+}
+
+std::string WindowFixture::textOf(const QString& panel) {
+    return child<QTextBrowser>(panel).toPlainText().simplified().toStdString();
+}
+
+void WindowFixture::follow(const QString& panel, const QString& text) {
+    auto& browser = child<QTextBrowser>(panel);
+    QTextCursor cursor = browser.document()->find(text, 0, QTextDocument::FindCaseSensitively);
+    REQUIRE_FALSE(cursor.isNull());
+    cursor.setPosition(cursor.selectionStart() + 1);
+    QTest::mouseClick(browser.viewport(), Qt::LeftButton, {}, browser.cursorRect(cursor).center());
+}
+
+std::string WindowFixture::bannerText() {
+    const auto* label = window.findChild<QLabel*>("bannerText");
+    return label->isVisible() ? label->text().toStdString() : "";
+}
+
+}  // namespace ranklane::testing

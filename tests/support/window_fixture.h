@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QTest>
+
+#include "app/window/main_window.h"
+#include "tests/support/fixtures.h"
+
+namespace ranklane::testing {
+
+/// Runs the event loop until `condition` holds. False after half a minute.
+bool eventually(const std::function<bool()>& condition);
+
+/// The real window, with a small simulated job on disk: four ranks, of which 1 is a straggler
+/// and 2 hangs.
+class WindowFixture {
+public:
+    explicit WindowFixture(std::optional<std::size_t> memory = {});
+    ~WindowFixture();
+
+    void open(const Paths& paths, JobOpener::Mode mode = JobOpener::Mode::Replace);
+    void openJob() { open({folder / "job"}); }
+    void waitForLoad();
+    void drop(const Paths& paths);
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void hover(QPoint point);
+    void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton,
+              Qt::KeyboardModifiers modifiers = {});
+    void wheel(QPoint point, QPoint angle, Qt::KeyboardModifiers modifiers = {},
+               QPoint pixels = {});
+    /// The middle of one row of the first band with that title, at a time or else in the lane list.
+    QPoint pointAt(const std::string& title, int row = 0, std::optional<Nanos> time = {});
+    std::string selectedName();
+
+    /// The child with that accessible name.
+    template <class Widget>
+    Widget& child(const QString& name) {
+        for (Widget* each : window.findChildren<Widget*>()) {
+            if (each->accessibleName() == name) return *each;
+        }
+        throw std::runtime_error("no widget is named " + name.toStdString());
+    }
+    std::string textOf(const QString& panel);
+    /// Clicks the link in a panel that starts with `text`.
+    void follow(const QString& panel, const QString& text);
+    std::string bannerText();
+
+    TempFolder folder;
+    MainWindow window;
+    TimelineWidget& timeline = window.timeline();
+    Workspace& workspace = window.workspace();
+    const Scene& scene = workspace.scene();
+};
+
+}  // namespace ranklane::testing

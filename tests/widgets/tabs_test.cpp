@@ -1,0 +1,148 @@
+#include "widgets/tabs/tabs.h"
+
+#include <QAbstractItemModelTester>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTableView>
+#include <QTableWidget>
+
+#include "core/demo/demo.h"
+#include "tests/support/window_fixture.h"
+#include "widgets/clock_dialog.h"
+#include "widgets/timeline/hover_text.h"
+
+namespace ranklane::testing {
+namespace {
+
+std::string cell(const QTableView& view, int row, int column) {
+    return view.model()->index(row, column).data().toString().toStdString();
+}
+
+void clickRow(QTableView& view, int row) {
+    REQUIRE(eventually([&] { return view.isVisible() && view.model()->rowCount() > row; }));
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
+                      view.visualRect(view.model()->index(row, 0)).center());
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(WindowFixture, "A finding is shown at once and leads to its evidence") {
+    openJob();
+    CHECK(window.tabs().currentIndex() == BottomTabs::Findings);
+    follow("Findings", "Rank 2 never entered");
+    REQUIRE(eventually([&] {
+        return scene.selection.collective == scene.study->diagnosis.findings[0].collective;
+    }));
+    CHECK(scene.range.length() < scene.study->view.length() / 2);
+    CHECK(contains(textOf("Collective call"), "log_metrics · train.py:147"));
+    CHECK(timeline.grab().toImage().pixelColor(2, pointAt("Rank 2").y()) ==
+          Theme::light().alarmFill);
+    follow("Findings", "Copy");
+    CHECK(QGuiApplication::clipboard()->text().toStdString() ==
+          scene.study->diagnosis.findings[0].text());
+}
+
+TEST_CASE_METHOD(WindowFixture,
+                 "The collectives table sorts and filters and follows the selection") {
+    openJob();
+    press(Qt::Key_2, Qt::ControlModifier);
+    auto& view = child<QTableView>("Collectives");
+    const QAbstractItemModelTester tester(view.model(),
+                                          QAbstractItemModelTester::FailureReportingMode::Fatal);
+    REQUIRE(eventually([&] { return view.model()->rowCount() == 25; }));
+    view.horizontalHeader()->setSortIndicator(7, Qt::DescendingOrder);
+    REQUIRE(eventually([&] { return cell(view, 0, 1) == "reduce_scatter"; }));
+    clickRow(view, 0);
+    REQUIRE(eventually([&] { return scene.selection.collective != kNone; }));
+    for (const Figures& figures : scene.study->figures)
+        CHECK((!figures.transfer ||
+               figures.skew() <= scene.study->figures[scene.selection.collective].skew()));
+
+    child<QLineEdit>("Filter Collectives").setText("all_reduce");
+    REQUIRE(eventually([&] { return view.model()->rowCount() == 4; }));
+    workspace.selectCollective(scene.study->listed.back(), Workspace::Reveal::No);
+    REQUIRE(eventually([&] { return view.selectionModel()->hasSelection(); }));
+    CHECK(cell(view, view.currentIndex().row(), 1) == "all_reduce (unfinished)");
+}
+
+TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one instance") {
+    openJob();
+    press(Qt::Key_3, Qt::ControlModifier);
+    auto& view = child<QTableView>("Slices by name");
+    clickRow(view, 0);
+    auto& histogram = child<QWidget>("Histogram of durations");
+    REQUIRE(eventually([&] {
+        QTest::mouseClick(&histogram, Qt::LeftButton, {}, {histogram.width() - 14, 40});
+        QTest::qWait(10);
+        return !selectedName().empty();
+    }));
+    CHECK(selectedName() == cell(view, 0, 0));
+    CHECK(describeDuration(scene.selection.slice->slice(), scene.selection.slice->label(), false) ==
+          cell(view, 0, 7));
+}
+
+TEST_CASE_METHOD(WindowFixture, "GPU time and steps lead to the timeline") {
+    openJob();
+    press(Qt::Key_4, Qt::ControlModifier);
+    clickRow(child<QTableView>("GPU time"), 1);
+    CHECK(scene.selection.rank == 1U);
+
+    press(Qt::Key_5, Qt::ControlModifier);
+    auto& map = child<QWidget>("Heat map of ranks and steps");
+    REQUIRE(eventually([&] { return map.isVisible(); }));
+    QCoreApplication::processEvents();
+    QTest::mouseClick(&map, Qt::LeftButton, {}, {map.width() - 20, 30});
+    REQUIRE(eventually([&] { return selectedName() == "ProfilerStep#3"; }));
+    CHECK(scene.selection.rank == 0U);
+}
+
+TEST_CASE_METHOD(WindowFixture, "Search steps through its hits by text or regular expression") {
+    openJob();
+    press(Qt::Key_Slash);
+    auto& box = child<QLineEdit>("Search slices");
+    REQUIRE(box.hasFocus());
+    QTest::keyClicks(&box, "adamw.step");
+    press(Qt::Key_Return);
+    REQUIRE(eventually([&] { return selectedName() == "Optimizer.step#AdamW.step"; }));
+    CHECK(scene.search->count == 12);
+    const SliceRef first = scene.selection.slice->ref;
+    press(Qt::Key_Return);
+    REQUIRE(eventually([&] { return scene.selection.slice->ref != first; }));
+
+    box.setText("^backward layer [01]$");
+    for (QCheckBox* option : window.tabs().findChildren<QCheckBox*>()) option->setChecked(true);
+    REQUIRE(eventually([&] { return scene.search && scene.search->count == 24; }));
+    box.setText("(");
+    REQUIRE(eventually([&] { return !scene.search; }));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A baseline shows what changed and leaves the job open") {
+    openJob();
+    const StudyPointer study = scene.study;
+    demo::writeJob(folder / "before",
+                   {.ranks = 4, .steps = 3, .layers = 3, .straggler = {}, .hungRank = {}});
+    open({folder / "before"}, JobOpener::Mode::Baseline);
+    auto& view = child<QTableView>("Changes");
+    REQUIRE(eventually([&] { return view.model()->rowCount() > 8; }));
+    CHECK(scene.study == study);
+    CHECK(cell(view, 0, 1) == "median step time");
+    CHECK(cell(view, 0, 4).starts_with('+'));
+    CHECK(cell(view, 7, 1).starts_with("ncclDevKernel_ReduceScatter"));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A clock offset can be typed") {
+    openJob();
+    ClockDialog dialog(workspace, &window);
+    QTableWidgetItem* typed = dialog.findChild<QTableWidget*>()->item(3, 4);
+    typed->setText("7");
+    dialog.accept();
+    CHECK(dialog.result() != QDialog::Accepted);
+    typed->setText("−7 ms");
+    dialog.accept();
+    REQUIRE(eventually([&] { return scene.study->clocks[3].applied == -7 * kMillisecond; }));
+    CHECK(describeClocks(*scene.study) == "1 rank moved");
+}
+
+}  // namespace ranklane::testing
