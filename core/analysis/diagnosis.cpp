@@ -33,6 +33,8 @@ Finding aboutLoneDump(const Study& study, CollectiveId last) {
     finding.details = {fmt::format("State of that call: {}.", nameOf(study.job().call(call).state)),
                        "One rank cannot show whom it waits for. Collect the Flight Recorder dumps "
                        "of all ranks, and open them together."};
+    if (study.job().trace(call.trace).notes.countOf("cut-off") > 0)
+        finding.details.front() += " The file is cut off there, so the rank may have gone further.";
     return finding;
 }
 
@@ -107,6 +109,8 @@ Diagnosis diagnose(const Study& study) {
     add(findTimeouts(study, std::ranges::all_of(
                                 findings, [](const Finding& each) { return each.ranks.empty(); })));
     add(findStragglers(study));
+    if (isFault(gravest(findings)))
+        std::erase_if(findings, [](const Finding& each) { return each.kind == "steady-lateness"; });
     if (gravest(findings) <= Verdict::Undecided) {
         if (auto lack = findLackOfEvidence(study))
             findings.insert(findings.begin(), std::move(*lack));

@@ -12,6 +12,29 @@ namespace {
 
 constexpr std::size_t kLongestChain = 8;
 
+/// Training repeats itself, so the group of a rank's next call is that of the call which followed
+/// the longest earlier repeat of its last ones.
+std::optional<std::uint32_t> groupDueNext(const Study& study, int rank) {
+    constexpr std::size_t kLongestContext = 64;
+    const auto slot = study.job().slotOfRank(rank);
+    if (!slot) return std::nullopt;
+    const std::uint32_t index = study.job().ranks()[*slot].parts.back().trace;
+    const std::vector<CollectiveCall>& calls = study.job().trace(index).calls;
+    std::optional<std::uint32_t> group;
+    std::size_t longest = 0;
+    for (std::size_t next = calls.size(); next-- > 1 && longest < kLongestContext;) {
+        std::size_t length = 0;
+        while (length < std::min(next, kLongestContext) &&
+               calls[next - 1 - length].shape == calls[calls.size() - 1 - length].shape)
+            ++length;
+        if (length <= longest) continue;
+        longest = length;
+        group = study.collective(study.matching().idOf({index, static_cast<std::uint32_t>(next)}))
+                    .group;
+    }
+    return group;
+}
+
 class HangFinder {
 public:
     explicit HangFinder(const Study& study) : study_(study), graph_(buildWaitGraph(study)) {}
@@ -88,8 +111,19 @@ private:
     }
 
     std::vector<int> findAbsentAndStalled() {
-        std::vector<int> culprits;
+        // Several groups may miss one rank. The call that it should have made first is told first.
+        std::vector<std::pair<bool, const Blockage*>> ordered;
         for (const Blockage& blockage : graph_.blockages) {
+            const bool isDue = !blockage.awaited.empty() &&
+                               !graph_.blockedAt.contains(blockage.awaited.front()) &&
+                               groupDueNext(study_, blockage.awaited.front()) ==
+                                   study_.collective(blockage.collective).group;
+            ordered.emplace_back(isDue, &blockage);
+        }
+        std::ranges::stable_partition(ordered, [](const auto& each) { return each.first; });
+        std::vector<int> culprits;
+        for (const auto& [isDue, each] : ordered) {
+            const Blockage& blockage = *each;
             std::vector<int> absent;
             std::vector<int> stalled;
             for (const int rank : blockage.awaited) {

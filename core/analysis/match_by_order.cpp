@@ -51,11 +51,11 @@ void commit(Draft& draft, const Cluster& cluster, std::uint32_t group) {
 }
 
 /// Each queue joins the cluster that it fits best and that lacks its rank, or starts its own.
-std::vector<Cluster> cluster(const Job& job, std::vector<Queue>& queues) {
-    std::ranges::stable_sort(queues, std::greater(),
-                             [](const Queue& queue) { return queue.calls.size(); });
+std::vector<Cluster> cluster(const Job& job, const std::vector<Queue*>& queues,
+                             bool onlyConfirmed) {
     std::vector<Cluster> clusters;
-    for (Queue& queue : queues) {
+    for (Queue* next : queues) {
+        Queue& queue = *next;
         Cluster* best = nullptr;
         const auto cost = [&](const Cluster& each, const Alignment& fit) {
             return std::tuple(!fit.confirmed,
@@ -67,14 +67,33 @@ std::vector<Cluster> cluster(const Job& job, std::vector<Queue>& queues) {
                 continue;
             }
             const auto fit = alignByOrder(each.front()->calls, queue.calls);
-            if (fit && (best == nullptr || !queue.alignment ||
-                        cost(each, *fit) < cost(*best, *queue.alignment))) {
+            if (fit && (fit->confirmed || !onlyConfirmed) &&
+                (best == nullptr || !queue.alignment ||
+                 cost(each, *fit) < cost(*best, *queue.alignment))) {
                 best = &each;
                 queue.alignment = fit;
             }
         }
         (best != nullptr ? *best : clusters.emplace_back()).push_back(&queue);
     }
+    return clusters;
+}
+
+/// Streams of different groups do the same things at about the same times. So where the group is
+/// unknown, sure matches come first, and only what is left over may match unconfirmed.
+std::vector<Cluster> clusterAll(const Job& job, std::vector<Queue>& queues, bool mayBeManyGroups) {
+    std::vector<Queue*> longestFirst;
+    for (Queue& queue : queues) longestFirst.push_back(&queue);
+    std::ranges::stable_sort(longestFirst, std::greater(),
+                             [](const Queue* queue) { return queue->calls.size(); });
+    std::vector<Cluster> clusters = cluster(job, longestFirst, mayBeManyGroups);
+    if (!mayBeManyGroups) return clusters;
+    std::vector<Queue*> alone;
+    std::erase_if(clusters, [&](const Cluster& each) {
+        if (each.size() == 1) alone.push_back(each.front());
+        return each.size() == 1;
+    });
+    std::ranges::move(cluster(job, alone, false), std::back_inserter(clusters));
     return clusters;
 }
 
@@ -164,7 +183,8 @@ void matchByOrder(Draft& draft) {
             queuesOfGroup[{std::get<0>(key), std::get<1>(key)}].push_back(std::move(queue));
     }
     for (auto& [key, queues] : queuesOfGroup) {
-        for (const Cluster& each : cluster(job, queues)) {
+        for (const Cluster& each :
+             clusterAll(job, queues, key.first == kNone && key.second == Evidence::Kernel)) {
             const std::uint32_t group = key.first != kNone ? key.first : draft.addUnnamedGroup();
             const bool holdsEveryRank = key.first == kNone && job.worldSize() == std::ssize(each);
             if (holdsEveryRank && (each.size() <= 2 ||

@@ -14,6 +14,7 @@ constexpr double kSmallestShare = 0.05;
 constexpr double kTimesAnyOther = 3;
 constexpr int kFewestGaps = 3;
 constexpr double kSmallestGap = 0.002;
+constexpr std::size_t kFewestToBeSteady = 16;
 
 struct Arrival {
     Nanos time = 0;
@@ -42,9 +43,17 @@ public:
         chooseCollectives();
         if (fromDumps_) findSteadyLateness();
         std::set<std::uint32_t> started;
+        std::ranges::stable_sort(used_, {},
+                                 [&](CollectiveId id) { return study_.figures[id].lastArrival; });
         for (const CollectiveId id : used_) {
-            // A group's first collective shows only who was slow to start.
-            if (!started.insert(study_.collective(id).group).second) count(id);
+            // A pipeline stage waits for its neighbour by design, and a group's first collective
+            // shows only who was slow to start. Their waits earn no blame, but they do make ranks
+            // late.
+            const Collective& collective = study_.collective(id);
+            if (isComparable(id) && !started.insert(collective.group).second)
+                count(id);
+            else
+                addWaits(id);
         }
         const std::vector<Account> stragglers = chooseStragglers();
         std::vector<Finding> findings;
@@ -55,23 +64,40 @@ public:
     }
 
 private:
+    bool isComparable(CollectiveId id) const {
+        // Where a rank had not yet begun to record, the last to arrive is unknown.
+        const Collective& collective = study_.collective(id);
+        return collective.op != Op::SendRecv &&
+               collective.memberCount == study_.groupOf(id).seen.size();
+    }
+
     /// Dumps' enqueue times serve only where there is no profile.
     void chooseCollectives() {
         for (const bool dumps : {false, true}) {
             fromDumps_ = dumps;
+            used_.clear();
             for (const CollectiveId id : study_.listed) {
                 const Collective& collective = study_.collective(id);
                 const bool doubtful = collective.matchedBy == MatchedBy::UnconfirmedOrder &&
-                                      study_.figures[id].partial;
-                // A pipeline stage waits for its neighbour by design.
-                if (collective.memberCount < 2 || doubtful || collective.op == Op::SendRecv ||
-                    (collective.evidence == Evidence::Recorder) != dumps)
-                    continue;
-                // Where a rank had not yet begun to record, the last to arrive is unknown.
-                if (collective.finished && collective.memberCount == study_.groupOf(id).seen.size())
+                                      study_.figures[id].partial &&
+                                      collective.evidence == Evidence::Kernel;
+                if (collective.memberCount > 1 && collective.finished && !doubtful &&
+                    (collective.evidence == Evidence::Recorder) == dumps)
                     used_.push_back(id);
             }
-            if (!used_.empty()) return;
+            if (std::ranges::any_of(used_, [&](CollectiveId id) { return isComparable(id); }))
+                return;
+        }
+    }
+
+    void addWaits(CollectiveId id) {
+        for (const Member& member : study_.members(id)) {
+            // A send can be over before its receiver comes.
+            const CollectiveCall& call = study_.job().call(member.call);
+            Nanos& waited = accounts_[member.slot].waited;
+            waited = saturatingSum(waited,
+                                   std::min(study_.figures[id].lastArrival - study_.arrival(member),
+                                            call.duration().value_or(kMaxTime)));
         }
     }
 
@@ -81,6 +107,7 @@ private:
         std::vector<Nanos> times;
         std::vector<std::vector<std::vector<Nanos>>> lateness(study_.matching().groups.size());
         for (const CollectiveId id : used_) {
+            if (!isComparable(id)) continue;
             const std::span<const Member> members = study_.members(id);
 
             times.clear();
@@ -97,7 +124,7 @@ private:
                 const RankSlot slot = study_.matching().groups[group].seen[i];
                 if (least > 0 || most < 0)
                     steady_[{group, slot}] = quantile(lateness[group][i], 0.25);
-                if (least > kMillisecond && lateness[group][i].size() > kFewestGaps)
+                if (least > kMillisecond && lateness[group][i].size() >= kFewestToBeSteady)
                     steadilyLate_[slot] = least;
             }
         }

@@ -10,8 +10,8 @@ namespace ranklane {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-/// Packing is a fifth of a load. This level skips entropy coding of literals.
-constexpr int kLevel = -1;
+/// Faster levels save under a tenth of a load, and cost a third more memory here.
+constexpr int kLevel = 1;
 constexpr std::size_t kLargestBlock = std::size_t{1} << 30;
 
 }  // namespace

@@ -20,14 +20,20 @@ constexpr int kRowsOfARank = 8;
 /// A compute stream, an NCCL stream and a thread six deep, with `count` slices between them.
 std::shared_ptr<const Trace> makeRank(int rank, std::int64_t count) {
     TraceBuilder builder(fmt::format("rank-{}", rank));
-    const ProcessId gpu = builder.addProcess({.id = "0", .name = "GPU 0", .isGpu = true, .rank = rank});
+    const ProcessId gpu =
+        builder.addProcess({.id = "0", .name = "GPU 0", .isGpu = true, .rank = rank});
     const ProcessId host = builder.addProcess({.id = "1", .name = "python", .rank = rank});
-    const auto addLane = [&](ProcessId process, const char* name) { return builder.addLane({.process = process, .id = name, .name = name}); };
-    const std::array lanes = {addLane(gpu, "stream 7"), addLane(gpu, "stream 20"), addLane(host, "thread 1")};
+    const auto addLane = [&](ProcessId process, const char* name) {
+        return builder.addLane({.process = process, .id = name, .name = name});
+    };
+    const std::array lanes = {addLane(gpu, "stream 7"), addLane(gpu, "stream 20"),
+                              addLane(host, "thread 1")};
     std::array<std::vector<LabelId>, 3> labels;
     for (int i = 0; i < 40; ++i) {
-        labels[0].push_back(builder.label(fmt::format("void at::native::elementwise_kernel<{}, Functor>", i), "", Kind::Compute));
-        labels[1].push_back(builder.label(fmt::format("ncclDevKernel_AllReduce_{}", i), "", Kind::Communication));
+        labels[0].push_back(builder.label(
+            fmt::format("void at::native::elementwise_kernel<{}, Functor>", i), "", Kind::Compute));
+        labels[1].push_back(
+            builder.label(fmt::format("ncclDevKernel_AllReduce_{}", i), "", Kind::Communication));
         labels[2].push_back(builder.label(fmt::format("aten::operator_{}", i), "", Kind::Operator));
     }
     std::minstd_rand random(static_cast<unsigned>(rank) + 1);
@@ -37,7 +43,8 @@ std::shared_ptr<const Trace> makeRank(int rank, std::int64_t count) {
         for (std::size_t row = 0; row < kRowsOfARank; ++row) {
             const std::size_t lane = std::min<std::size_t>(row, 2);
             length = (row <= 2 ? period : length) / 100 * static_cast<Nanos>(70 + random() % 30);
-            builder.addSlice(lanes.at(lane), {start, start + length, labels.at(lane)[random() % 40]});
+            builder.addSlice(lanes.at(lane),
+                             {start, start + length, labels.at(lane)[random() % 40]});
         }
     }
     SpareCores cores(1);
@@ -63,14 +70,17 @@ void Frames(benchmark::State& state) {
     QApplication::processEvents();
 
     constexpr int kFramesOfADive = 300;
-    const double perFrame = std::pow(4.0 * ranks * kRowsOfARank / static_cast<double>(slices), 1.0 / kFramesOfADive);
+    const double perFrame =
+        std::pow(4.0 * ranks * kRowsOfARank / static_cast<double>(slices), 1.0 / kFramesOfADive);
     std::vector<Nanos> times;
     QElapsedTimer timer;
     for ([[maybe_unused]] auto round : state) {
         const auto frame = static_cast<int>(times.size());
         const bool inwards = frame / kFramesOfADive % 2 == 0;
         timer.start();
-        workspace.setRange(panned(zoomed(workspace.scene().range, 0.4, inwards ? perFrame : 1 / perFrame), frame / 20 % 2 == 0 ? 0.02 : -0.02));
+        workspace.setRange(
+            panned(zoomed(workspace.scene().range, 0.4, inwards ? perFrame : 1 / perFrame),
+                   frame / 20 % 2 == 0 ? 0.02 : -0.02));
         if (!expanded) timeline.scrollBy(16);
         QApplication::processEvents();
         times.push_back(timer.nsecsElapsed());
@@ -78,6 +88,13 @@ void Frames(benchmark::State& state) {
     state.counters["p50_ms"] = ratio(quantile(times, 0.5), kMillisecond);
     state.counters["p99_ms"] = ratio(quantile(times, 0.99), kMillisecond);
 }
-BENCHMARK(Frames)->ArgNames({"ranks", "slices"})->Args({5, 100'000})->Args({5, 100'000'000})->Args({1024, 100'000})->Args({1024, 100'000'000})->Iterations(2400)->UseRealTime();
+BENCHMARK(Frames)
+    ->ArgNames({"ranks", "slices"})
+    ->Args({5, 100'000})
+    ->Args({5, 100'000'000})
+    ->Args({1024, 100'000})
+    ->Args({1024, 100'000'000})
+    ->Iterations(2400)
+    ->UseRealTime();
 
 }  // namespace

@@ -38,22 +38,25 @@ private:
 fs::path largeTrace(const std::string& name) {
     return Inputs::get(name, [&](const fs::path& path) {
         OutputFile file(path, OutputFile::compressionFor(path));
-        demo::writeProfile(demo::Simulation({.ranks = 2, .steps = 1000}), 0, [&](std::string_view text) {
-            std::string piece(text);
-            if (name.starts_with("one-line")) std::erase(piece, '\n');
-            file.write(piece);
-        });
+        demo::writeProfile(demo::Simulation({.ranks = 2, .steps = 1000}), 0,
+                           [&](std::string_view text) {
+                               std::string piece(text);
+                               if (name.starts_with("one-line")) std::erase(piece, '\n');
+                               file.write(piece);
+                           });
         file.commit();
     });
 }
 
 void timeLoading(benchmark::State& state, const fs::path& path) {
-    for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(studyJob(loadJob({path}).job));
+    for ([[maybe_unused]] auto round : state)
+        benchmark::DoNotOptimize(studyJob(loadJob({path}).job));
 }
 
 void Load(benchmark::State& state, const char* name) {
     timeLoading(state, largeTrace(name));
-    state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(fs::file_size(largeTrace("plain.json"))));
+    state.SetBytesProcessed(state.iterations() *
+                            static_cast<std::int64_t>(fs::file_size(largeTrace("plain.json"))));
 }
 BENCHMARK_CAPTURE(Load, plain, "plain.json")->UseRealTime()->Iterations(3);
 BENCHMARK_CAPTURE(Load, one_line, "one-line.json")->UseRealTime()->Iterations(3);
@@ -61,14 +64,17 @@ BENCHMARK_CAPTURE(Load, gzip, "plain.json.gz")->UseRealTime()->Iterations(3);
 BENCHMARK_CAPTURE(Load, zstd, "plain.json.zst")->UseRealTime()->Iterations(3);
 
 void LoadIndex(benchmark::State& state) {
-    timeLoading(state, Inputs::get("index", [](const fs::path& folder) { indexFiles({largeTrace("plain.json")}, folder, {}); }));
+    timeLoading(state, Inputs::get("index", [](const fs::path& folder) {
+                    indexFiles({largeTrace("plain.json")}, folder, {});
+                }));
 }
 BENCHMARK(LoadIndex)->UseRealTime()->Iterations(3);
 
 /// The yardstick: one pass of nlohmann's SAX parser, which keeps nothing.
 void NlohmannSax(benchmark::State& state) {
     const fs::path path = largeTrace("plain.json");
-    for ([[maybe_unused]] auto round : state) benchmark::DoNotOptimize(nlohmann::json::accept(std::ifstream(path)));
+    for ([[maybe_unused]] auto round : state)
+        benchmark::DoNotOptimize(nlohmann::json::accept(std::ifstream(path)));
     state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(fs::file_size(path)));
 }
 BENCHMARK(NlohmannSax)->UseRealTime()->Iterations(1);
@@ -82,20 +88,25 @@ void timeEverything(benchmark::State& state, const fs::path& path) {
         benchmark::DoNotOptimize(measureGpuTime(*study));
         benchmark::DoNotOptimize(searchSlices(*study, containing("a"), true));
         bytes = 0;
-        for (const auto& trace : study->job().traces()) bytes += trace->detail->get()->memoryBytes();
+        for (const auto& trace : study->job().traces())
+            bytes += trace->detail->get()->memoryBytes();
     }
     state.counters["detail_MB"] = static_cast<double>(bytes) / 1e6;
 }
 
 void GrowEvents(benchmark::State& state) {
     const auto steps = static_cast<int>(state.range(0));
-    timeEverything(state, Inputs::get(fmt::format("steps-{}", steps), [&](const fs::path& folder) { demo::writeJob(folder, {.steps = steps}); }));
+    timeEverything(state, Inputs::get(fmt::format("steps-{}", steps), [&](const fs::path& folder) {
+                       demo::writeJob(folder, {.steps = steps});
+                   }));
 }
 BENCHMARK(GrowEvents)->Arg(20)->Arg(200)->UseRealTime()->Iterations(2);
 
 void GrowRanks(benchmark::State& state) {
     const auto ranks = static_cast<int>(state.range(0));
-    timeEverything(state, Inputs::get(fmt::format("ranks-{}", ranks), [&](const fs::path& folder) { demo::writeJob(folder, {.ranks = ranks, .steps = 2}); }));
+    timeEverything(state, Inputs::get(fmt::format("ranks-{}", ranks), [&](const fs::path& folder) {
+                       demo::writeJob(folder, {.ranks = ranks, .steps = 2});
+                   }));
 }
 BENCHMARK(GrowRanks)->Arg(100)->Arg(1000)->UseRealTime()->Iterations(2);
 
@@ -106,7 +117,10 @@ void Grow(benchmark::State& state, bool deep) {
                        std::string text = "[";
                        for (std::int64_t i = 0; i < 10 * count; ++i) {
                            const std::int64_t level = i % count;
-                           text += fmt::format(R"({{"ph": "X", "name": "a", "tid": {}, "ts": {}, "dur": {}}},)", deep ? 1 : level, i / count * 3 * count + level, 2 * (count - level));
+                           text += fmt::format(
+                               R"({{"ph": "X", "name": "a", "tid": {}, "ts": {}, "dur": {}}},)",
+                               deep ? 1 : level, i / count * 3 * count + level,
+                               2 * (count - level));
                        }
                        text.back() = ']';
                        writeWholeFile(path, text);

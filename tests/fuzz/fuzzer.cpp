@@ -22,13 +22,15 @@ void require(bool condition) {
 
 void analyse(const std::shared_ptr<const Trace>& trace) {
     const StudyPointer study = studyJob(Job({trace}));
-    for (const Table& table : {collectivesTable(study), findingsTable(study), stepsTable(study), gpuTimeTable(study, measureGpuTime(*study)),
-                               namesTable(statisticsByName(*study, {}))}) {
+    for (const Table& table :
+         {collectivesTable(study), findingsTable(study), stepsTable(study),
+          gpuTimeTable(study, measureGpuTime(*study)), namesTable(statisticsByName(*study, {}))}) {
         require(json::parse(tableAsJson(table)).is_array());
     }
 }
 
-std::shared_ptr<Trace> readWith(const Reader& reader, std::string_view bytes, std::size_t chunkBytes) {
+std::shared_ptr<Trace> readWith(const Reader& reader, std::string_view bytes,
+                                std::size_t chunkBytes) {
     ByteStream stream(openMemory(std::string(bytes)));
     if (!reader.recognises(stream.peek(kHeadBytes))) throw NotATrace("not this format");
     SpareCores cores;
@@ -43,7 +45,8 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
     analyse(trace);
     try {
         // What can be read can be indexed, and the index can be read.
-        stored::checkFit(stored::decodeSummary(stored::encodeSummary(*trace)), stored::decodeDetail(stored::encodeDetail(*trace->detail->get())));
+        stored::checkFit(stored::decodeSummary(stored::encodeSummary(*trace)),
+                         stored::decodeDetail(stored::encodeDetail(*trace->detail->get())));
     } catch (const ReadError&) {
         std::abort();
     }
@@ -53,9 +56,13 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
 /// the summary ends and the detail begins.
 void fuzzIndex(std::string_view bytes) {
     if (bytes.size() < 2) return;
-    const std::size_t split = std::min<std::size_t>(static_cast<unsigned char>(bytes[0]) | static_cast<unsigned char>(bytes[1]) << 8, bytes.size() - 2);
-    auto trace = std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(2, split))));
-    auto detail = std::make_shared<const Detail>(stored::decodeDetail(stored::packFrame(bytes.substr(2 + split))));
+    const std::size_t split = std::min<std::size_t>(
+        static_cast<unsigned char>(bytes[0]) | static_cast<unsigned char>(bytes[1]) << 8,
+        bytes.size() - 2);
+    auto trace =
+        std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(2, split))));
+    auto detail = std::make_shared<const Detail>(
+        stored::decodeDetail(stored::packFrame(bytes.substr(2 + split))));
     stored::checkFit(*trace, *detail);
     trace->detail = std::make_shared<DetailSlot>(detail);
     analyse(trace);
@@ -68,12 +75,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string_view target = kChosen != nullptr ? kChosen : "json";
     const std::string_view bytes(reinterpret_cast<const char*>(data), size);
     try {
-        if (target == "json") fuzzReader(kChromeReader, bytes);
-        else if (target == "pickle") fuzzReader(kRecorderReader, bytes);
-        else if (target == "log") fuzzReader(kLogReader, bytes);
-        else if (target == "nsight") fuzzReader(kNsightReader, bytes);
-        else if (target == "index") fuzzIndex(bytes);
-        else parseSavedView(bytes, "/nowhere");
+        if (target == "json")
+            fuzzReader(kChromeReader, bytes);
+        else if (target == "pickle")
+            fuzzReader(kRecorderReader, bytes);
+        else if (target == "log")
+            fuzzReader(kLogReader, bytes);
+        else if (target == "nsight")
+            fuzzReader(kNsightReader, bytes);
+        else if (target == "index")
+            fuzzIndex(bytes);
+        else
+            parseSavedView(bytes, "/nowhere");
     } catch (const ReadError&) {
         // A clear refusal is the right answer to most inputs.
     }

@@ -105,7 +105,7 @@ TEST_CASE_METHOD(
     WindowFixture,
     "A click on a collective fills the panels and splits it into waiting and transfer") {
     openJob();
-    const CollectiveId id = scene.study->diagnosis.findings.at(1).collective;
+    const CollectiveId id = scene.study->listed.at(5);
     const Figures figures = scene.study->figures[id];
     workspace.zoomTo({figures.firstArrival, figures.lastArrival + figures.transfer.value()});
     const QPoint waiting = pointAt("Rank 0", 1, figures.lastArrival - figures.skew().value() / 4);

@@ -71,11 +71,14 @@ void ChunkParser::parse(PaddedText& text, std::uint64_t offset, bool moreFollows
 
 bool ChunkParser::repair(std::string_view text, std::size_t until, std::uint64_t offset,
                          bool moreFollows, Chunk& chunk) {
+    // A crash can leave zeros where the rest of the file should be.
+    text = text.substr(0, text.find_last_not_of('\0') + 1);
     std::size_t& at = chunk.consumed;
     const auto place = [&] { return fmt::format("byte {}", offset + at); };
     while (true) {
         while (at < text.size() && (isSpace(text[at]) || text[at] == ',')) ++at;
         if (at >= until) return true;
+        if (at >= text.size()) return false;
         if (text[at] == ']') {
             if (trimmedRight(text.substr(0, at)).ends_with(',')) {
                 chunk.notes.add("trailing-comma",
@@ -87,7 +90,7 @@ bool ChunkParser::repair(std::string_view text, std::size_t until, std::uint64_t
         }
         repaired_.clear();
         const json::Repaired event = json::repairValue(text, at, moreFollows, repaired_);
-        if (event.outcome == json::Outcome::Incomplete && moreFollows) return false;
+        if (event.outcome == json::Outcome::Incomplete) return false;
         const bool complete = event.outcome == json::Outcome::Complete;
         padded_.assign(repaired_);
         if (complete && fast_.parse(padded_.span(), chunk)) {

@@ -22,7 +22,7 @@ void append(std::string& out, const Value& value, std::size_t stopAt, int depthL
         out += isDict ? '{' : '[';
         for (std::size_t i = 0; i + stride <= contents.size(); i += stride) {
             const bool full = out.size() > stopAt;
-            if (i > 0) out.append({',', ' '});
+            if (i > 0) (out += ',') += ' ';
             if (isDict) out += jsonString(contents[i].text()) + ": ";
             append(out, contents[i + stride - 1], stopAt, depthLeft - 1);
             if (full) break;

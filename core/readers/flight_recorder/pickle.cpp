@@ -73,7 +73,9 @@ class RanOut : public std::exception {};
 
 class Unpickler {
 public:
-    Unpickler(std::string_view bytes, Document& document) : bytes_(bytes), document_(document) {}
+    Unpickler(std::string_view bytes, Document& document) : bytes_(bytes), document_(document) {
+        memo_.reserve(bytes.size() / 16);
+    }
 
     void run() {
         try {
@@ -93,9 +95,9 @@ private:
     std::string_view take(std::uint64_t count) {
         if (count > bytes_.size() - at_) throw RanOut();
         at_ += count;
-        return bytes_.substr(at_ - count, count);
+        return {bytes_.data() + at_ - count, count};
     }
-    std::uint64_t unsignedOf(std::size_t width) {
+    [[gnu::always_inline]] std::uint64_t unsignedOf(std::size_t width) {
         const std::string_view bytes = take(width);
         std::uint64_t value = 0;
         for (std::size_t i = width; i-- > 0;)

@@ -46,9 +46,12 @@ public:
         const bool measured = finished && entry.duration;
         const Nanos end = finished ? start + entry.duration.value_or(0) : kOpenEnd;
         const LaneId lane = laneOf(entry.group);
-        const LabelId label =
-            builder_.label(validUtf8(entry.name), "collective", Kind::Communication,
-                           finished && !measured ? Form::Mark : Form::Span);
+        const Form form = finished && !measured ? Form::Mark : Form::Span;
+        const auto [known, isNew] = labels_.try_emplace({entry.name, form});
+        if (isNew)
+            known->second =
+                builder_.label(validUtf8(entry.name), "collective", Kind::Communication, form);
+        const LabelId label = known->second;
         builder_.addSlice(lane, {start, end, label, argsOf(entry)});
         measuredCount_ += measured ? 1 : 0;
         if (!entry.isCall) return;
@@ -106,8 +109,22 @@ private:
         return builder_.args().add(text_ += '}');
     }
 
-    /// Entries repeat with every step, so the work of a shape is done once for each distinct text.
+    /// Entries repeat with every step. A shape is found by the addresses of its parts where the
+    /// pickle shares them, else by their text; only a new one is worked out.
     std::uint32_t shapeOf(std::span<const Entry> members) {
+        const Entry& first = members.front();
+        const auto identity =
+            std::tuple(first.name.data(), first.inputSizes->bits(), first.outputSizes->bits(),
+                       first.dtypes->bits(), first.group, first.timeoutMs);
+        auto& [recentIdentity, recentShape] =
+            recentShapes_[std::get<1>(identity) * 0x9E3779B97F4A7C15 >> 56];
+        if (members.size() > 1) return findShape(members);
+        if (recentIdentity != identity)
+            std::tie(recentIdentity, recentShape) = std::pair(identity, findShape(members));
+        return recentShape;
+    }
+
+    std::uint32_t findShape(std::span<const Entry> members) {
         const Entry& first = members.front();
         const std::string& inputs = writeSizes(inputs_, members, &Entry::inputSizes);
         const std::string& outputs = writeSizes(outputs_, members, &Entry::outputSizes);
@@ -170,6 +187,10 @@ private:
     TraceBuilder& builder_;
     ProcessId process_;
     std::vector<LaneId> lanes_;
+    std::map<std::pair<std::string_view, Form>, LabelId> labels_;
+    using ShapeIdentity = std::tuple<const char*, std::uint64_t, std::uint64_t, std::uint64_t,
+                                     std::uint32_t, std::optional<std::int64_t>>;
+    std::array<std::pair<ShapeIdentity, std::uint32_t>, 256> recentShapes_{};
     std::unordered_map<std::string, std::uint32_t> shapes_;
     std::unordered_map<std::string, std::uint32_t> stacks_;
     std::vector<Written> written_ = std::vector<Written>(512);

@@ -141,7 +141,11 @@ private:
         for (; (at_ = text_.find('"', at_)) != kNpos; ++at_) {
             if (looseCloser != '\0') {
                 if (continues(at_ + 1, looseCloser)) break;
-                if (ranOut_) return false;
+                // No name holds these keys: the string has run on into the fields, or the next
+                // event.
+                const std::string_view rest = text_.substr(at_);
+                if (ranOut_ || rest.starts_with("\"ts\":") || rest.starts_with("\"ph\":"))
+                    return false;
                 continue;
             }
             std::size_t backslashes = 0;

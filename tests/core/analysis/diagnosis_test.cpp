@@ -127,6 +127,24 @@ TEST_CASE("A mismatch blames the minority or both sides and spares sizes that ma
     CHECK(withSizes("0", "all_gather").verdict == Verdict::Healthy);
 }
 
+TEST_CASE(
+    "In dumps a rank that is always late may be a clock but one that is often late is a "
+    "straggler") {
+    const auto withDelay = [](const std::function<Nanos(int)>& delay) {
+        std::map<int, std::vector<Json>> entries;
+        for (int i = 0; i < 4 * 30; ++i)
+            entries[i % 4].push_back(dumpEntry("0", i / 4, "all_reduce",
+                                               kSecond + i / 4 * 10 * kMillisecond +
+                                                   i * 7919 % 1000 +
+                                                   (i % 4 == 3 ? delay(i / 4) : 0)));
+        return diagnosisOf(entries);
+    };
+    const Diagnosis steady = withDelay([](int) { return 5 * kMillisecond; });
+    CHECK(steady.verdict == Verdict::Healthy);
+    CHECK(steady.findings.at(0).kind == "steady-lateness");
+    CHECK(withDelay([](int seq) { return seq % 2 * 5 * kMillisecond; }).culprits == Ranks{3});
+}
+
 TEST_CASE("Real gloo dumps lead to the rank whose fault was injected") {
     const auto study = studyOf(std::filesystem::path(TEST_DATA) / "gloo-cascade");
     CHECK(study->job().sliceCount() == 91);

@@ -27,7 +27,7 @@ const Json kArgs = collectiveArgs("allreduce", 250'000, 250'000, "0", {0, 1, 2, 
 }  // namespace
 
 TEST_CASE("Ranks that start recording at different points match by their end times") {
-    const Json args = GENERATE(kArgs, Json::object());
+    const Json args = GENERATE(true, false) ? kArgs : Json::object();
     const auto study = studyOf({profile(0, 4, allReduces(0, 0, 19, 0, args)),
                                 profile(1, 4, allReduces(1, 4, 19, 0, args)),
                                 profile(2, 4, allReduces(2, 2, 19, 7000, args)),

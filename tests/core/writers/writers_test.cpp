@@ -18,7 +18,8 @@ Strings alignedSlices(const Study& study, const std::function<bool(int, TimeRang
             if (wanted && !wanted(rank.number.value_or(-1), range)) continue;
             lines.push_back(fmt::format("{} {} {} {} {}..{} {}", rank.title, slice.lane,
                                         slice.label.name, static_cast<int>(slice.label.form),
-                                        range.start, range.end, slice.args));
+                                        range.start, range.end,
+                                        Json::parse(slice.args, nullptr, false).dump()));
             if (!wanted) lines.back() += fmt::format(" row {}", slice.place.row);
         }
     }
