@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/analysis/match_draft.h"
+#include "core/model/parallel.h"
 
 namespace ranklane {
 namespace {
@@ -152,7 +153,8 @@ Matching matchCollectives(const Job& job) {
     pairSendsWithReceives(draft);
     matchByOrder(draft);
     gatherMembers(draft);
-    for (Collective& collective : draft.result.collectives) describe(draft, collective);
+    parallelForMany(draft.result.collectives.size(),
+                    [&](std::size_t id) { describe(draft, draft.result.collectives[id]); });
     return std::move(draft.result);
 }
 

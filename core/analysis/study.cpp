@@ -2,6 +2,7 @@
 
 #include "core/analysis/diagnosis.h"
 #include "core/analysis/median.h"
+#include "core/model/parallel.h"
 
 namespace ranklane {
 namespace {
@@ -78,9 +79,11 @@ StudyPointer conclude(Study study) {
     study.clocks = alignClocks(study.job(), study.matching(), study.clockChoice);
     measureExtent(study);
     const auto count = static_cast<CollectiveId>(study.matching().collectives.size());
-    study.figures.reserve(count);
+    study.figures.resize(count);
+    parallelForMany(count, [&](std::size_t id) {
+        study.figures[id] = figuresOf(study, static_cast<CollectiveId>(id));
+    });
     for (CollectiveId id = 0; id < count; ++id) {
-        study.figures.push_back(figuresOf(study, id));
         if (!study.collective(id).repeatsProfile) study.listed.push_back(id);
     }
     std::ranges::stable_sort(study.listed, {},

@@ -70,11 +70,34 @@ private:
             } else if (level > 0) {
                 descend(level - 1, i * kFanOut, query, onSlice, onRun);
             } else {
-                const std::size_t stop = std::min((i + 1) * kLeafSize, slices_.size());
-                for (std::size_t s = i * kLeafSize; s < stop; ++s) {
-                    if (query.range.touches(slices_[s].range())) onSlice(slices_[s]);
-                }
+                visitLeaf(i, query, onSlice, onRun);
             }
+        }
+    }
+
+    /// Sums up four slices at a time where they fit half the grain. That is not worth storing, but
+    /// it is far cheaper than reporting each.
+    template <class OnSlice, class OnRun>
+    void visitLeaf(std::size_t leaf, const Query& query, OnSlice& onSlice, OnRun& onRun) const {
+        const KindMask kinds = levels_.front()[leaf].kinds;
+        const bool allWanted = (kinds & ~query.wanted) == 0;
+        const Slice* slice = slices_.data() + leaf * kLeafSize;
+        const Slice* const stop = slices_.data() + std::min((leaf + 1) * kLeafSize, slices_.size());
+        while (slice < stop) {
+            if (!allWanted || stop - slice < 4 || slice[3].end - slice->start > query.grain / 2) {
+                if (query.range.touches(slice->range())) onSlice(*slice);
+                ++slice;
+                continue;
+            }
+            Run run{slice->start, slice[3].end, 0, slice->label, kinds};
+            Nanos longest = 0;
+            for (const Slice* const last = slice + 4; slice < last; ++slice) {
+                const Nanos length = slice->end - slice->start;
+                run.busy += length;
+                run.longest = length > longest ? slice->label : run.longest;
+                longest = std::max(longest, length);
+            }
+            if (query.range.touches({run.start, run.end})) onRun(run);
         }
     }
 

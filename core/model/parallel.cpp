@@ -73,4 +73,12 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
     parallelFor(cores, count, work);
 }
 
+void parallelForMany(std::size_t count, const std::function<void(std::size_t)>& work) {
+    constexpr std::size_t kBatch = 256;
+    parallelFor(count / kBatch + 1, [&](std::size_t batch) {
+        for (std::size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); ++i)
+            work(i);
+    });
+}
+
 }  // namespace ranklane

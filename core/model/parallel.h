@@ -34,5 +34,7 @@ void parallelFor(SpareCores& cores, std::size_t count,
                  const std::function<void(std::size_t)>& work);
 /// The same, on all cores.
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work);
+/// The same for many small pieces of work, which are handed out in batches.
+void parallelForMany(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace ranklane

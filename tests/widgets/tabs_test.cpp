@@ -64,8 +64,8 @@ TEST_CASE_METHOD(WindowFixture,
     child<QLineEdit>("Filter Collectives").setText("all_reduce");
     REQUIRE(eventually([&] { return view.model()->rowCount() == 4; }));
     workspace.selectCollective(scene.study->listed.back(), Workspace::Reveal::No);
-    REQUIRE(eventually([&] { return view.selectionModel()->hasSelection(); }));
-    CHECK(cell(view, view.currentIndex().row(), 1) == "all_reduce (unfinished)");
+    CHECK(eventually(
+        [&] { return cell(view, view.currentIndex().row(), 1) == "all_reduce (unfinished)"; }));
 }
 
 TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one instance") {

@@ -92,9 +92,9 @@ void BandPainter::rasterise(const Frame& frame, const IntervalTree& tree, const 
         if (!tree.slices().empty()) onSlice(tree.slices().back());
         return;
     }
-    // Two columns a run halves the work where it is greatest, and blurs nothing that could be seen.
+    // A run is 16 slices or more in four columns, or 4 in two: their order could hardly be seen.
     tree.visit({scale.timeAt(-kMarkWidth), scale.timeAt(frame.columns())},
-               static_cast<Nanos>(2 * scale.nanosPerColumn()), source.kinds, onSlice,
+               static_cast<Nanos>(4 * scale.nanosPerColumn()), source.kinds, onSlice,
                [&](const IntervalTree::Run& run) {
                    const double density = detail.labels[run.longest].form == Form::Mark
                                               ? 4
@@ -129,8 +129,8 @@ void BandPainter::rasteriseActivity(const Frame& frame, const Band& band, int ro
     }
 }
 
-void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed,
-                           int row) {
+void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed, int row,
+                           const QRect& clip) {
     const std::vector<RowSource> sources = sourcesOf(frame.job(), *placed.band, row);
     raster_.reset(frame.columns());
     if (placed.band->type == Band::Type::Rank) rasteriseActivity(frame, *placed.band, row);
@@ -150,7 +150,10 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
 
     const QRectF target(frame.headerWidth, placed.rowTop(row), frame.columns() / frame.pixelRatio,
                         kRowHeight - 1);
-    raster_.paint(painter, target, frame.asVectors);
+    if (frame.asVectors)
+        raster_.paintVectors(painter, target);
+    else
+        raster_.paintPixels(painter, target, clip);
     for (const RowRaster::Stretch& stretch :
          raster_.stretches(static_cast<int>(4 * frame.pixelRatio))) {
         const QRectF box(target.left() + stretch.first / frame.pixelRatio, target.top(),
@@ -215,7 +218,7 @@ void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand&
     const int rows = rowCount(frame.job(), *placed.band);
     for (int row = std::max(0, (clip.top() - placed.rowTop(0)) / kRowHeight);
          row < rows && placed.rowTop(row) <= clip.bottom(); ++row) {
-        paintRow(painter, frame, placed, row);
+        paintRow(painter, frame, placed, row, clip);
     }
     const bool isEmptyRank = placed.band->type == Band::Type::Rank && !placed.band->expandable;
     if (isEmptyRank ||

@@ -11,7 +11,9 @@ class BandPainter {
 public:
     BandPainter() : labels_(pixelFont(11)) {}
 
-    /// Only rows within `clip` are worked on.
+    /// Only rows within `clip` are worked on. Unless the frame is of vectors, the painter must be
+    /// on
+    /// a 32-bit QImage.
     void paint(QPainter& painter, const Frame& frame, const PlacedBand& placed, const QRect& clip);
 
 private:
@@ -20,7 +22,8 @@ private:
     void rasteriseActivity(const Frame& frame, const Band& band, int row);
     void addBar(const Frame& frame, const RowSource& source, const Slice& slice, const Label& label,
                 QRgb colour, const TimeScale& scale);
-    void paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed, int row);
+    void paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed, int row,
+                  const QRect& clip);
     void paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed);
     std::vector<QRgb>& coloursOf(const Frame& frame, std::uint32_t trace, const Detail& detail);
 

@@ -3,38 +3,25 @@
 #include <QPainter>
 
 namespace ranklane {
-namespace {
-
-/// A column with any work in it is at least this strong, so that nothing vanishes.
-constexpr float kFaintest = 0.45F;
-constexpr float kFadedWeight = -1;
-
-}  // namespace
 
 void RowRaster::reset(int width) {
     if (touched_ || std::ssize(columns_) != width)
         columns_.assign(static_cast<std::size_t>(width), {});
-    if (scanline_.width() != width)
-        scanline_ = QImage(width, 1, QImage::Format_ARGB32_Premultiplied);
+
     bars_.clear();
     firstUnfinished_ = INFINITY;
     touched_ = false;
 }
 
-void RowRaster::shade(double from, double to, QRgb colour, double density) {
+void RowRaster::shadeAcross(double from, double to, QRgb colour, double density) {
     const auto width = static_cast<double>(columns_.size());
     if (to < 0 || from >= width) return;
-    touched_ = true;
     from = std::max(from, 0.0);
     const auto last = static_cast<int>(std::min(to, width - 1));
     for (auto x = static_cast<int>(from); x <= last; ++x) {
-        const auto share =
-            static_cast<float>(density * (std::min(to, x + 1.0) - std::max<double>(from, x))) +
-            1e-6F;
-        Column& column = columns_[static_cast<std::size_t>(x)];
-        if (column.weight == kFadedWeight) column = {.busy = 1};
-        column.busy += share;
-        if (share > column.weight) column = {column.busy, share, colour, -1};
+        add(columns_[static_cast<std::size_t>(x)],
+            static_cast<float>(density * (std::min(to, x + 1.0) - std::max<double>(from, x))),
+            colour);
     }
 }
 
@@ -60,22 +47,40 @@ void RowRaster::fade() {
     }
 }
 
-void RowRaster::paint(QPainter& painter, const QRectF& target, bool asVectors) {
+void RowRaster::paintPixels(QPainter& painter, const QRectF& target, const QRect& clip) {
     if (!touched_) return;
-    const auto colourAt = [&](std::size_t x) -> QRgb {
-        const Column& column = columns_[x];
-        if (column.busy == 0) return 0;
-        const float strength = (kFaintest + (1 - kFaintest) * std::min(column.busy, 1.0F)) *
-                               (column.weight == kFadedWeight ? 0.22F : 1);
-        // Vectors merge equal neighbours, so they get fewer strengths.
-        const auto alpha = static_cast<QRgb>(strength * 255) | (asVectors ? 0x1FU : 0U);
-        return (column.colour & 0xFFFFFFU) | alpha << 24;
+    auto& image = *static_cast<QImage*>(painter.device());
+    const auto toPixels = [&](double length) {
+        return static_cast<int>(std::lround(length * image.devicePixelRatio()));
     };
-    if (!asVectors) {
-        auto* pixels = reinterpret_cast<QRgb*>(scanline_.bits());
-        for (std::size_t x = 0; x < columns_.size(); ++x) pixels[x] = qPremultiply(colourAt(x));
-        return painter.drawImage(target, scanline_);
+    const int left = toPixels(target.left());
+    const int top = std::max(0, toPixels(std::max<double>(target.top(), clip.top())));
+    const int bottom =
+        std::min(image.height(), toPixels(std::min<double>(target.bottom(), clip.bottom() + 1)));
+    const auto width = std::min<std::ptrdiff_t>(std::ssize(columns_), image.width() - left);
+    if (top >= bottom || width <= 0) return;
+    // Not scanLine(), which would detach the image from under its painter.
+    const auto line = [&](int y) {
+        return reinterpret_cast<QRgb*>(const_cast<uchar*>(image.constScanLine(y))) + left;
+    };
+    QRgb* const first = line(top);
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+        const Column& column = columns_[static_cast<std::size_t>(x)];
+        const unsigned alpha = alphaOf(column);
+        const auto mix = [&](QRgb mask) {
+            return ((column.colour & mask) * alpha + (first[x] & mask) * (256 - alpha)) >> 8 & mask;
+        };
+        first[x] = 0xFF000000 | mix(0xFF00FF) | mix(0xFF00);
     }
+    for (int y = top + 1; y < bottom; ++y) std::copy_n(first, width, line(y));
+}
+
+void RowRaster::paintVectors(QPainter& painter, const QRectF& target) const {
+    // Few strengths, so that neighbours merge into one rectangle.
+    const auto colourAt = [&](std::size_t x) -> QRgb {
+        const unsigned alpha = alphaOf(columns_[x]);
+        return alpha == 0 ? 0 : (columns_[x].colour & 0xFFFFFFU) | ((alpha - 1) | 0x1FU) << 24;
+    };
     const double unit = target.width() / static_cast<double>(columns_.size());
     for (std::size_t first = 0, last = 0; first < columns_.size(); first = last) {
         const QRgb colour = colourAt(first);

@@ -173,7 +173,12 @@ void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pin
 
 void TimelinePainter::paint(QPainter& painter, const Frame& frame) {
     refresh(frame.scene.study);
-    painter.fillRect(QRect({}, frame.size), frame.theme.canvas);
+    // Qt hands a fill this large to other threads, and waiting for them makes frames uneven.
+    for (int top = 0; top < frame.size.height();
+         top += frame.asVectors ? frame.size.height() : 16) {
+        painter.fillRect(0, top, frame.size.width(), frame.asVectors ? frame.size.height() : 16,
+                         frame.theme.canvas);
+    }
     paintOverview(painter, frame);
     paintRuler(painter, frame);
     paintBands(painter, frame, true);

@@ -53,10 +53,6 @@ const Value& Value::operator[](std::string_view key) const {
     return kNone;
 }
 
-std::optional<std::int64_t> Value::integer() const {
-    return type == Type::Integer ? whole : parseNumber<std::int64_t>(string());
-}
-
 std::optional<double> Value::number() const {
     if (type == Type::Real) return std::isfinite(real) ? std::optional(real) : std::nullopt;
     return type == Type::Integer ? std::optional(static_cast<double>(whole)) : std::nullopt;

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text/strings.h"
+
 namespace ranklane::recorder {
 
 /// Plain data from a pickle or from JSON. Containers are shared, and may even contain themselves,
@@ -52,7 +54,9 @@ struct Value {
     }
     const Value& operator[](std::string_view key) const;
     /// Also takes digits in a string, as the JSON form writes some.
-    std::optional<std::int64_t> integer() const;
+    std::optional<std::int64_t> integer() const {
+        return type == Type::Integer ? whole : parseNumber<std::int64_t>(string());
+    }
     std::optional<double> number() const;
     /// A string as valid UTF-8, or an integer's digits.
     std::string text() const;
@@ -75,7 +79,7 @@ struct Document {
     bool cutOff = false;
     std::deque<std::string> strings;
     /// Containers are many, small, and freed all at once.
-    std::pmr::monotonic_buffer_resource arena;
+    std::pmr::monotonic_buffer_resource arena{std::size_t{4} << 20};
 
     Value makeContainer(Value::Type type) {
         return {

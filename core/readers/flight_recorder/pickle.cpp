@@ -131,9 +131,9 @@ private:
         if (!container.isContainer() ||
             (container.type == Type::Dict && (stack_.size() - from) % 2 != 0))
             damaged();
-        container.contents->insert(container.contents->end(),
-                                   stack_.begin() + static_cast<std::ptrdiff_t>(from),
-                                   stack_.end());
+        container.contents->reserve(container.contents->empty() ? stack_.size() - from : 0);
+        for (const Value& value : std::span(stack_).subspan(from))
+            container.contents->push_back(value);
         stack_.resize(from);
     }
     void extend(std::size_t from) {

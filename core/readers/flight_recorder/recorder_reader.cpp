@@ -103,7 +103,9 @@ private:
                 if (!isInteger) appendJson(written.json, value);
             }
             text_ += written.json;
-            if (isInteger) appendJson(text_, value);
+            if (!isInteger) return;
+            const fmt::format_int digits(value.whole);
+            text_.append(digits.data(), digits.size());
         });
         text_.front() = '{';
         return builder_.args().add(text_ += '}');
