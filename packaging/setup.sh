@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by ./run, ./check and .ci/run, with `root` set to the checkout.
 
+# shellcheck disable=SC2034 # Read by the scripts that source this.
 build_packages=(g++ cmake ninja-build pkg-config ccache qt6-base-dev qt6-svg-dev qt6-qpa-plugins
     libgl-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev zlib1g-dev libisal-dev libsqlite3-dev
     libarchive-dev libcli11-dev libfmt-dev catch2 fonts-dejavu-core)

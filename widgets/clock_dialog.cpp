@@ -21,7 +21,8 @@ constexpr int kTypedColumn = 4;
 QString describeClocks(const Study& study) {
     const auto moved = std::ranges::count_if(
         study.clocks, [](const RankClock& clock) { return clock.applied != 0; });
-    return moved == 0 ? "as recorded" : qs(countOf(moved, "rank") + " moved");
+    if (moved > 0) return qs(countOf(moved, "rank") + " moved");
+    return study.clockChoice.automatic ? "none moved" : "as recorded";
 }
 
 ClockDialog::ClockDialog(Workspace& workspace, QWidget* parent)

@@ -26,7 +26,7 @@ void addKeys(Page& page, const QMenu& menu) {
 void addGestures(Page& page) {
     page.heading("On the timeline");
     for (const auto& [what, how] : {std::pair("Zoom at the pointer", "Ctrl+wheel, or pinch"),
-                                    {"Pan", "Shift+drag, middle drag, ← →"},
+                                    {"Pan", "Shift+drag, ← →"},
                                     {"Scroll the lanes", "Wheel, PgUp, PgDn"},
                                     {"Select an area", "Drag"},
                                     {"Measure", "Drag on the ruler"},

@@ -155,6 +155,9 @@ void JobOpener::finish(const Outcome& outcome) {
         earlier_.reset();
         if (outcome.view) workspace_.restore(*outcome.view);
         emit opened(outcome.view ? request_.paths : paths_);
+        for (const ImportNote& note : outcome.study->job().notes().all()) {
+            if (note.kind == "files-far-apart") emit workspace_.failed(qs(note.message));
+        }
     }
     if (!outcome.problems.empty())
         emit workspace_.failed(describeProblems(outcome.problems));

@@ -44,10 +44,20 @@ RunFigures measure(const Study& study, const std::vector<GpuTime>& gpus, bool pe
                                       {"exposed copies", &TimeSplit::exposedCopy},
                                       {"idle", &TimeSplit::idle}}) {
         Nanos sum = 0;
-        for (const GpuTime& gpu : gpus) sum = saturatingSum(sum, gpu.whole.*field);
+        for (const GpuTime& gpu : gpus) {
+            if (!perStep) sum = saturatingSum(sum, gpu.whole.*field);
+            for (const GpuTime::OfStep& step : gpu.steps)
+                sum = saturatingSum(sum, perStep ? step.split.*field : 0);
+        }
         if (!gpus.empty()) figures[{"gpu", name}] = {sum / divisor};
     }
-    for (const NameStatistics& kernel : statisticsByName(study, Scope::kernels(), cancel))
+    // A GPU runs behind its host, so a recording holds more work than its marked steps launched.
+    Scope kernels = Scope::kernels();
+    if (perStep) kernels.range = {};
+    for (const GpuTime& gpu : gpus) {
+        for (const GpuTime::OfStep& step : gpu.steps) kernels.range.include(step.range);
+    }
+    for (const NameStatistics& kernel : statisticsByName(study, kernels, cancel))
         figures[{"kernel", kernel.name}] = {kernel.total / divisor, kernel.count};
 
     std::map<std::string, std::vector<std::pair<Nanos, CollectiveId>>> transfers;

@@ -131,7 +131,10 @@ void describe(const Draft& draft, Collective& collective) {
     const auto* winner = std::ranges::max_element(votes);
     collective.op = *winner == 0 ? Op::Other : static_cast<Op>(winner - votes.begin());
     if (collective.matchedBy == MatchedBy::PeerOrder) collective.op = Op::SendRecv;
-    if (collective.memberCount == 1) collective.matchedBy = MatchedBy::Nothing;
+    // Alone at a sequence number that the group's other ranks never reached is a match too.
+    const bool othersAbsent = collective.matchedBy == MatchedBy::Sequence && !collective.finished &&
+                              draft.result.groups[collective.group].seen.size() > 1;
+    if (collective.memberCount == 1 && !othersAbsent) collective.matchedBy = MatchedBy::Nothing;
     collective.repeatsProfile =
         collective.evidence == Evidence::Recorder && collective.finished && profiled;
 }

@@ -6,18 +6,21 @@
 
 namespace ranklane {
 
-namespace {
+bool showsWaiting(const Study& study) {
+    return std::ranges::any_of(study.figures,
+                               [](const Figures& each) { return each.last && each.transfer; });
+}
 
-/// Waits in different groups may overlap, and count once.
-Nanos waitedIn(const Study& study, const StepSeries& series, const Step& step) {
-    const std::vector<CollectiveCall>& calls = study.job().trace(series.trace).calls;
-    const Nanos shift = study.shift(series.trace, step.lane);
+Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
+    const std::vector<CollectiveCall>& calls = study.job().trace(trace).calls;
+    const Nanos shift = study.shift(trace, step.lane);
     Nanos waited = 0;
     Nanos countedTo = step.range.start;
     for (auto call = std::ranges::lower_bound(calls, step.range.start, {}, &CollectiveCall::start);
          call != calls.end() && call->start < step.range.end; ++call) {
-        const CallRef ref{series.trace, static_cast<std::uint32_t>(call - calls.begin())};
-        if (study.figures.empty() || !call->duration() || study.job().slotOf(ref) != series.slot)
+        const CallRef ref{trace, static_cast<std::uint32_t>(call - calls.begin())};
+        if (study.figures.empty() || !call->duration() ||
+            study.job().slotOf(ref) != study.job().slotOf(trace, step.lane))
             continue;
         const Nanos end = std::min({study.figures[study.matching().idOf(ref)].lastArrival - shift,
                                     call->end, step.range.end});
@@ -26,8 +29,6 @@ Nanos waitedIn(const Study& study, const StepSeries& series, const Step& step) {
     }
     return waited;
 }
-
-}  // namespace
 
 std::vector<StepSeries> collectSteps(const Job& job) {
     std::map<std::tuple<RankSlot, std::uint32_t, LaneId>, std::vector<const Step*>> byLane;
@@ -65,7 +66,8 @@ StepGrid stepGrid(const Study& study, bool withoutWaiting) {
             if (!step->duration) continue;
             grid.cells.push_back(
                 {row, 0,
-                 *step->duration - (withoutWaiting ? waitedIn(study, grid.series[row], *step) : 0),
+                 *step->duration -
+                     (withoutWaiting ? waitedIn(study, grid.series[row].trace, *step) : 0),
                  step});
             grid.numbers.push_back(step->number);
         }

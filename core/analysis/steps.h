@@ -16,6 +16,11 @@ struct StepSeries {
 std::vector<StepSeries> collectSteps(const Job& job);
 std::optional<Nanos> medianStep(const std::vector<StepSeries>& series);
 
+/// Whether any collective has both arrivals and a measured transfer.
+bool showsWaiting(const Study& study);
+/// How long a step's rank waited for others in collectives. Waits that overlap count once.
+Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step);
+
 /// Every step of known duration, by process and step number.
 struct StepGrid {
     struct Cell {

@@ -21,6 +21,7 @@ struct Arrival {
     RankSlot slot = 0;
     /// How long the rank waited in other groups since it last met this one.
     Nanos waitedElsewhere = 0;
+    Nanos left = kMaxTime;  ///< Where its end is measured.
 };
 
 struct Account {
@@ -146,6 +147,7 @@ private:
             arrivals_.push_back(
                 {study_.arrival(member) - (steady == steady_.end() ? 0 : steady->second),
                  member.slot, accounts_[member.slot].waited - before(member.slot)});
+            if (!fromDumps_) arrivals_.back().left = study_.aligned(member.call).end;
         }
         std::ranges::sort(arrivals_, {},
                           [](const Arrival& each) { return std::pair(each.time, each.slot); });
@@ -166,11 +168,16 @@ private:
         for (std::size_t i = (arrivals_.size() + 1) / 2; i < arrivals_.size(); ++i) {
             if (gapBefore(i) > gapBefore(firstLate)) firstLate = i;
         }
+        // Nobody waits after it has left, as the root of a broadcast may.
+        const Nanos lastLeft =
+            std::ranges::max(std::span(arrivals_).first(firstLate), {}, &Arrival::left).left;
+        const Nanos waited =
+            std::min(arrivals_[firstLate].time, lastLeft) - arrivals_[firstLate - 1].time;
         for (std::size_t i = firstLate; i < arrivals_.size(); ++i) {
             // A rank that is late because it waited in another group is a victim, not a cause.
             const Nanos inherited = std::max<Nanos>(
                 0, arrivals_[i].waitedElsewhere - arrivals_[firstLate - 1].waitedElsewhere);
-            const Nanos gap = gapBefore(firstLate) - inherited;
+            const Nanos gap = waited - inherited;
             if (gap <= 0) continue;
             Account& account = accounts_[arrivals_[i].slot];
             account.credit = saturatingSum(account.credit, gap);
@@ -222,6 +229,8 @@ private:
         for (const GroupRef part : rank.parts) {
             for (const Step& step : study_.job().trace(part.trace).steps) steps.insert(step.number);
         }
+        if (!study_.clockChoice.typed.empty() || !study_.clockChoice.automatic)
+            finding.message += " This rests on your choice of clock offsets.";
         if (steps.size() == 1)
             finding.message += " Only one step was recorded, so this may not last.";
         if (fromDumps_)

@@ -1,6 +1,5 @@
 #include "core/io/output_file.h"
 
-#define ZLIB_CONST
 #include <fmt/format.h>
 #include <zlib.h>
 #include <zstd.h>

@@ -28,6 +28,23 @@ Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProbl
     }
     assignRanks();
     placeClocklessTraces();
+    noteFilesFarApart();
+}
+
+void Job::noteFilesFarApart() {
+    TimeRange all;
+    Nanos longest = 0;
+    for (std::uint32_t t = 0; t < traces_.size(); ++t) {
+        all.include(trace(t).view.shifted(placement(t)));
+        longest = std::max(longest, trace(t).view.length());
+    }
+    const bool onlyDumps =
+        std::ranges::all_of(traces_, [](const auto& each) { return each->isDump; });
+    if (!onlyDumps && all.length() > 60 * kSecond && all.length() / 50 > longest) {
+        notes_.add("files-far-apart",
+                   "These files were recorded far apart in time, so each is only a sliver. If they "
+                   "are different runs, open one, and the other as its baseline.");
+    }
 }
 
 void Job::assignRanks() {
@@ -45,7 +62,10 @@ void Job::assignRanks() {
                 std::string title = each.owner.empty() ? file.fileName() : each.owner;
                 const int use = ++titleUses[title];
                 if (use > 1) title += fmt::format(" ({})", use);
-                unknown.push_back({.title = title, .key = title, .parts = {{t, g}}});
+                const bool needsFile = !each.owner.empty() && traces_.size() > 1;
+                unknown.push_back({.title = needsFile ? title + " · " + file.fileName() : title,
+                                   .key = title,
+                                   .parts = {{t, g}}});
                 continue;
             }
             const int copy = claims[{*each.rank, file.format}]++;

@@ -88,6 +88,7 @@ public:
 private:
     void assignRanks();
     void placeClocklessTraces();
+    void noteFilesFarApart();
 
     std::vector<std::shared_ptr<const Trace>> traces_;
     std::vector<PathProblem> failed_;

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* kFormat = "ranklane-view";
-constexpr int kVersion = 1;
+constexpr int kViewVersion = 1;
 constexpr std::size_t kLargestView = std::size_t{16} << 20;
 
 Nanos timeOf(const json::Value& value) {
@@ -59,7 +59,7 @@ void writeSavedView(const SavedView& view, const fs::path& file) {
     for (const Mark& mark : view.marks)
         marks.push_back({{"time_ns", mark.time}, {"name", mark.name}});
     const Json all = {{"format", kFormat},
-                      {"version", kVersion},
+                      {"version", kViewVersion},
                       {"files", files},
                       {"align_clocks", view.clocks.automatic},
                       {"offsets_ns", view.clocks.typed},
@@ -88,10 +88,10 @@ SavedView parseSavedView(std::string_view text, const fs::path& folder) {
         !field("files").is_array()) {
         throw ReadError("it is a saved view, but damaged");
     }
-    if (field("version") != kVersion) {
+    if (field("version") != kViewVersion) {
         throw ReadError(
             fmt::format("it is a saved view of version {}, and this Ranklane reads version {}",
-                        field("version").dump(), kVersion));
+                        field("version").dump(), kViewVersion));
     }
     SavedView view{
         .range = {timeOf(field("from_ns")), timeOf(field("to_ns"))},

@@ -72,6 +72,11 @@ std::string formatCell(const Cell& cell, Unit unit) {
         case Unit::Count: return formatCount(*whole);
         case Unit::Duration: return formatDuration(*whole);
         case Unit::Difference: return (*whole > 0 ? "+" : "") + formatDuration(*whole);
+        case Unit::Moment: {
+            const bool late = std::abs(*whole) >= 10 * kSecond;
+            return fmt::format("{:.3f} {}", static_cast<double>(*whole) / (late ? 1e9 : 1e6),
+                               late ? "s" : "ms");
+        }
         case Unit::Bytes: return formatBytes(*whole);
         default: return std::to_string(*whole);
     }

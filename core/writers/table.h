@@ -15,6 +15,7 @@ enum class Unit : std::uint8_t {
     Count,
     Duration,
     Difference,
+    Moment,
     Bytes,
     Bandwidth,
     Percent,

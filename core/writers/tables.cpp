@@ -62,9 +62,9 @@ public:
         };
         return add("span_ns", "Span", Unit::Duration, part(&TimeSplit::span))
             .add("compute_ns", "Compute", Unit::Duration, part(&TimeSplit::compute))
-            .add("comm_ns", "Communication", Unit::Duration, part(&TimeSplit::comm))
-            .add("exposed_comm_ns", "Exposed comm.", Unit::Duration, part(&TimeSplit::exposedComm))
-            .add("exposed_copy_ns", "Exposed copies", Unit::Duration, part(&TimeSplit::exposedCopy))
+            .add("comm_ns", "Comm.", Unit::Duration, part(&TimeSplit::comm))
+            .add("exposed_comm_ns", "Exposed", Unit::Duration, part(&TimeSplit::exposedComm))
+            .add("exposed_copy_ns", "Copies", Unit::Duration, part(&TimeSplit::exposedCopy))
             .add("idle_ns", "Idle", Unit::Duration, part(&TimeSplit::idle));
     }
     /// Adds a column for scripts that says whether the one before is a lower bound; people see a
@@ -164,7 +164,7 @@ Table collectivesTable(const StudyPointer& study) {
     };
     const auto finished = [s](CollectiveId id) { return s->collective(id).finished; };
     return Over(study->listed, study)
-        .add("start_ns", "Start", Unit::Duration,
+        .add("start_ns", "Start", Unit::Moment,
              [s](CollectiveId id) { return s->figures[id].firstArrival - s->extent.start; })
         .add("op", "", Unit::Text, [s](CollectiveId id) { return nameOf(s->collective(id).op); })
         .add("", "Operation", Unit::Text,
@@ -172,21 +172,15 @@ Table collectivesTable(const StudyPointer& study) {
                  return std::string(nameOf(s->collective(id).op)) +
                         (finished(id) ? "" : " (unfinished)");
              })
-        .add("group", "", Unit::Text,
-             [s](CollectiveId id) { return unlessEmpty(s->groupOf(id).stated.name); })
-        .add("", "Group", Unit::Text,
-             [s](CollectiveId id) { return s->groupOf(id).stated.title(); })
-        .add("seq", "Seq", Unit::Id,
-             [s](CollectiveId id) { return knownSeq(s->collective(id).seq); })
-        .add("group_size", "", Unit::Count,
-             [s](CollectiveId id) { return s->figures[id].groupSize; })
-        .add("ranks", "", Unit::Text, [s](CollectiveId id) { return s->ranksOf(id); })
-        .add("", "Ranks", Unit::Id, loaded)
         .add("bytes", "Size", Unit::Bytes, [s](CollectiveId id) { return s->figures[id].bytes; })
-        .add("dtype", "dtype", Unit::Text, dtype)
         .add("skew_ns", "Skew", Unit::Duration,
              [s](CollectiveId id) { return s->figures[id].skew(); })
-        .add("last_rank", "Last rank", Unit::Id, lastRank)
+        .add("last_rank", "", Unit::Id, lastRank)
+        .add("", "Last", Unit::Id,
+             [s](CollectiveId id) {
+                 const auto last = s->figures[id].last;
+                 return last ? std::optional(s->job().ranks()[*last].title) : std::nullopt;
+             })
         .add("transfer_ns", "Transfer", Unit::Duration,
              [s](CollectiveId id) { return s->figures[id].transfer; })
         .add("algbw_gbps", "", Unit::Bandwidth,
@@ -198,8 +192,19 @@ Table collectivesTable(const StudyPointer& study) {
                            return s->figures[id].partial &&
                                   s->figures[id].busBandwidth(s->collective(id).op);
                        })
+        .add("group", "", Unit::Text,
+             [s](CollectiveId id) { return unlessEmpty(s->groupOf(id).stated.name); })
+        .add("", "Group", Unit::Text,
+             [s](CollectiveId id) { return s->groupOf(id).stated.title(); })
+        .add("seq", "Seq", Unit::Id,
+             [s](CollectiveId id) { return knownSeq(s->collective(id).seq); })
+        .add("group_size", "", Unit::Count,
+             [s](CollectiveId id) { return s->figures[id].groupSize; })
+        .add("ranks", "", Unit::Text, [s](CollectiveId id) { return s->ranksOf(id); })
+        .add("", "Ranks", Unit::Id, loaded)
+        .add("dtype", "dtype", Unit::Text, dtype)
         .add("finished", "", Unit::Text, finished)
-        .add("matched_by", "", Unit::Text,
+        .add("matched_by", "Matched by", Unit::Text,
              [s](CollectiveId id) { return nameOf(s->collective(id).matchedBy); })
         .done();
 }
@@ -281,20 +286,33 @@ Table namesTable(std::vector<NameStatistics> names) {
 }
 
 Table stepsTable(const StudyPointer& study) {
-    using Item = std::pair<RankSlot, const Step*>;
+    struct Item {
+        RankSlot slot;
+        std::uint32_t trace;
+        const Step* step;
+    };
     std::vector<Item> rows;
     for (const StepSeries& series : collectSteps(study->job())) {
-        for (const Step* step : series.steps) rows.emplace_back(series.slot, step);
+        for (const Step* step : series.steps) rows.push_back({series.slot, series.trace, step});
     }
-    const Job* job = &study->job();
+    const Study* s = study.get();
+    const bool waits = showsWaiting(*study);
     return Over(std::move(rows), study)
-        .addRank(&Item::first)
+        .addRank(&Item::slot)
         .add("process", "", Unit::Text,
-             [job](const Item& row) { return job->ranks()[row.first].title; })
-        .add("name", "Name", Unit::Text, [](const Item& row) { return row.second->name; })
-        .add("step", "Step", Unit::Id, [](const Item& row) { return row.second->number; })
+             [s](const Item& row) { return s->job().ranks()[row.slot].title; })
+        .add("name", waits ? "" : "Name", Unit::Text,
+             [](const Item& row) { return row.step->name; })
+        .add("step", "Step", Unit::Id, [](const Item& row) { return row.step->number; })
         .add("duration_ns", "Duration", Unit::Duration,
-             [](const Item& row) { return row.second->duration; })
+             [](const Item& row) { return row.step->duration; })
+        .add("without_waiting_ns", waits ? "No waiting" : "", Unit::Duration,
+             [s](const Item& row) {
+                 const bool known = row.step->duration && !s->job().trace(row.trace).calls.empty();
+                 return known ? std::optional(*row.step->duration -
+                                              waitedIn(*s, row.trace, *row.step))
+                              : std::nullopt;
+             })
         .done();
 }
 
@@ -321,7 +339,7 @@ Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchR
                  return job->trace(result->hits[i].slice.trace)
                      .laneTitle(result->hits[i].slice.place.lane);
              })
-        .add("start_ns", "Start", Unit::Duration,
+        .add("start_ns", "Start", Unit::Moment,
              [origin, result](std::uint32_t i) { return result->hits[i].start - origin; })
         .add("duration_ns", "Duration", Unit::Duration,
              [result](std::uint32_t i) {

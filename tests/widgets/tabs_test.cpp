@@ -52,9 +52,9 @@ TEST_CASE_METHOD(WindowFixture,
     const QAbstractItemModelTester tester(view.model(),
                                           QAbstractItemModelTester::FailureReportingMode::Fatal);
     REQUIRE(eventually([&] { return view.model()->rowCount() == 25; }));
-    const std::string firstSkew = cell(view, 0, 7);
-    view.horizontalHeader()->setSortIndicator(7, Qt::DescendingOrder);
-    REQUIRE(eventually([&] { return cell(view, 0, 7) != firstSkew; }));
+    const std::string firstSkew = cell(view, 0, 3);
+    view.horizontalHeader()->setSortIndicator(3, Qt::DescendingOrder);
+    REQUIRE(eventually([&] { return cell(view, 0, 3) != firstSkew; }));
     clickRow(view, 0);
     REQUIRE(eventually([&] { return scene.selection.collective != kNone; }));
     for (const Figures& figures : scene.study->figures)

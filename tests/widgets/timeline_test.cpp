@@ -185,6 +185,16 @@ TEST_CASE_METHOD(WindowFixture, "A drag selects an area and M drops a named mark
     CHECK(static_cast<double>(scene.marks[0].time) == Approx(5e6).margin(1e5));
 }
 
+TEST_CASE_METHOD(WindowFixture, "A blamed rank that left no file still gets a lane") {
+    Paths dumps;
+    for (const int rank : {0, 1, 3})
+        dumps.push_back(folder / fmt::format("job/simulated_nccl_trace_rank_{}", rank));
+    open(dumps);
+    CHECK(titles(timeline.laneLayout().bands()).at(6) == "Rank 2");
+    CHECK(timeline.grab().toImage().pixelColor(2, pointAt("Rank 2").y()) ==
+          Theme::light().alarmFill);
+}
+
 TEST_CASE("Detail that left memory comes back and paints the same picture") {
     const auto pictureWith = [](std::size_t memory) {
         WindowFixture fixture(memory);

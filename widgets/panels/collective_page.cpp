@@ -32,17 +32,21 @@ void addHeadline(Page& page, const Study& study, CollectiveId id) {
 
 std::string describeMembers(const Study& study, CollectiveId id) {
     const Figures& figures = study.figures[id];
-    const std::vector<int>& stated = study.groupOf(id).stated.members;
-    std::vector<int> members =
-        stated.empty() || study.collective(id).matchedBy == MatchedBy::PeerOrder ? study.ranksOf(id)
-                                                                                 : stated;
-    sortUnique(members);
+    const bool isPair = study.collective(id).matchedBy == MatchedBy::PeerOrder;
+    const JobGroup& group = study.groupOf(id);
+    const std::vector<int> members =
+        isPair || (group.stated.name.empty() && group.stated.members.empty())
+            ? study.ranksOf(id)
+            : ranksOfGroup(study, group);
     const std::string names = members.empty() ? "" : nameRanks(members);
     if (!figures.partial)
         return names.empty() ? countOf(std::ssize(study.members(id)), "rank") : names;
-    const std::string seen =
-        fmt::format("{} of {} seen", study.members(id).size(),
-                    figures.groupSize ? formatCount(*figures.groupSize) : "an unknown number");
+    const auto count = std::ssize(study.members(id));
+    if (!figures.groupSize && count == std::ssize(members)) return names + ", and perhaps others";
+    const std::string seen = fmt::format("{} of {} seen in it", count,
+                                         formatCount(figures.groupSize.value_or(static_cast<int>(
+                                             std::max(members.size(), group.seen.size())))));
+    if (!figures.groupSize && names.empty()) return fmt::format("{} seen", count);
     return names.empty() ? seen : names + " · " + seen;
 }
 
@@ -65,7 +69,7 @@ Page collectiveFiguresPage(Workspace& workspace) {
     if (!selection.call) {
         const char* why = selection.slice ? "The selected slice is not a collective."
                                           : "Select a collective, or press C for the next one.";
-        page.paragraph(study.listed.empty() ? "These files record no collectives." : why,
+        page.paragraph(study.listed.empty() ? "These files record no collective calls." : why,
                        Tone::Faint);
         return page;
     }

@@ -68,6 +68,14 @@ void addLinks(Page& page, Workspace& workspace, const SelectedSlice& own, std::s
 Page selectionPage(Workspace& workspace) {
     Page page;
     const auto& selected = workspace.selection().slice;
+    if (const auto& area = workspace.scene().area; area && !selected) {
+        page.title("An area");
+        page.row("Start", formatExactDuration(area->range.start - workspace.study().extent.start));
+        page.row("Length", formatExactDuration(area->range.length()));
+        page.paragraph("The tabs below add it up. F zooms to it, and Esc clears it.",
+                       Page::Tone::Faint);
+        return page;
+    }
     if (!selected) {
         page.paragraph(
             "Click a slice to see its times and args, or drag over an area to add it up.",

@@ -16,7 +16,7 @@ public:
     using MakePage = Page (*)(Workspace&);
 
     PagePanel(Workspace& workspace, const QString& name, const std::vector<MakePage>& pages)
-        : Panel(workspace, {&Workspace::selectionChanged}) {
+        : Panel(workspace, {&Workspace::selectionChanged, &Workspace::areaChanged}) {
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins({});
         column->setSpacing(0);

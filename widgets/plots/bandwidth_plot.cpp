@@ -114,7 +114,7 @@ void BandwidthPlot::draw(QPainter& painter) {
         if (i >= kMostInLegend) continue;
         const double y = box.top() + 9 + 14 * static_cast<double>(i);
         drawMarker(painter, {box.left() + 8, y}, i);
-        write(painter, QRectF(box.left() + 16, y - 7, box.width() * 0.7, 14), curves_[i].title,
+        write(painter, QRectF(box.left() + 16, y - 7, box.width(), 14), curves_[i].title,
               Qt::AlignLeft, theme.faint);
     }
 }

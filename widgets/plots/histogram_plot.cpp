@@ -36,8 +36,9 @@ std::optional<std::size_t> HistogramPlot::partAt(QPoint point) const {
 std::string HistogramPlot::describe(std::size_t part) const {
     const std::span<const Instance> own = bin(part);
     if (own.empty()) return "No slices";
-    return fmt::format("{} from {} to {}", countOf(std::ssize(own), "slice"),
-                       formatDuration(own.front().duration), formatDuration(own.back().duration));
+    return fmt::format("{} from {} to {}\nClick to visit them, longest first",
+                       countOf(std::ssize(own), "slice"), formatDuration(own.front().duration),
+                       formatDuration(own.back().duration));
 }
 
 void HistogramPlot::activate(std::size_t part) {
@@ -65,8 +66,8 @@ void HistogramPlot::draw(QPainter& painter) {
     const QRectF axis(12, height() - 22, width() - 24, 18);
     painter.fillRect(QRectF(axis.topLeft(), QSizeF(axis.width(), 1)), theme.line);
     write(painter, QRectF(12, 2, width() - 24, 16),
-          countOf(std::ssize(histogram_.instances), "slice") +
-              " by duration. Click a bar to visit them.",
+          fmt::format("{}; the tallest bar is {}",
+                      countOf(std::ssize(histogram_.instances), "slice"), tallest),
           Qt::AlignLeft, theme.text);
     write(painter, axis, formatDuration(histogram_.instances.front().duration), Qt::AlignLeft,
           theme.faint);

@@ -52,9 +52,11 @@ double StepGridPlot::xOf(double column) const {
 }
 
 void StepGridPlot::drawStepAxis(QPainter& painter) const {
-    const std::size_t stride =
-        1 + static_cast<std::size_t>(static_cast<double>(grid_->numbers.size()) * 56 /
-                                     std::max(1.0, area().width()));
+    const double least =
+        static_cast<double>(grid_->numbers.size()) * 56 / std::max(1.0, area().width());
+    std::size_t stride = 1;
+    for (int i = 0; static_cast<double>(stride) < least; ++i)
+        stride = i % 3 == 1 ? stride / 2 * 5 : stride * 2;
     for (std::size_t i = 0; i < grid_->numbers.size(); i += stride) {
         write(painter, QRectF(xOf(static_cast<double>(i) + 0.5) - 28, area().bottom() + 3, 56, 16),
               std::to_string(grid_->numbers[i]), Qt::AlignHCenter, Theme::current().faint);
@@ -170,7 +172,11 @@ void StepHeatMap::drawCells(QPainter& painter) {
         write(painter,
               QRectF(2, area().top() + static_cast<double>(i) * rowHeight(), area().left() - 8,
                      rowHeight()),
-              grid().series[i].title, Qt::AlignRight, theme.faint);
+              grid().series[i].title, Qt::AlignRight,
+              // In the colours of the step time plot, to which this is the key.
+              grid().series.size() <= kMostCurves
+                  ? theme.seriesColour(i).darker(theme.dark ? 90 : 125)
+                  : theme.faint);
     }
 }
 

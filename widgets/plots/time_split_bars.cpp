@@ -11,9 +11,9 @@
 namespace ranklane {
 namespace {
 
-constexpr int kRow = 19;
+constexpr int kBarHeight = 19;
 constexpr int kTop = 26;
-constexpr int kLeft = 140;
+constexpr int kTitleWidth = 140;
 
 struct Part {
     const char* name;
@@ -32,17 +32,17 @@ void TimeSplitBars::setBars(std::vector<Bar> bars) {
     bars_ = std::move(bars);
     longest_ = 0;
     for (const Bar& bar : bars_) longest_ = std::max(longest_, bar.split.span);
-    setMinimumHeight(
-        static_cast<int>(std::min<std::size_t>(kTop + bars_.size() * kRow + 4, QWIDGETSIZE_MAX)));
+    setMinimumHeight(static_cast<int>(
+        std::min<std::size_t>(kTop + bars_.size() * kBarHeight + 4, QWIDGETSIZE_MAX)));
     update();
 }
 
 QRectF TimeSplitBars::rectOf(std::size_t part) const {
-    return {4, kTop + kRow * static_cast<double>(part), width() - 8.0, kRow};
+    return {4, kTop + kBarHeight * static_cast<double>(part), width() - 8.0, kBarHeight};
 }
 
 std::optional<std::size_t> TimeSplitBars::partAt(QPoint point) const {
-    const auto part = static_cast<std::size_t>((point.y() - kTop) / kRow);
+    const auto part = static_cast<std::size_t>((point.y() - kTop) / kBarHeight);
     return point.y() >= kTop && part < bars_.size() ? std::optional(part) : std::nullopt;
 }
 
@@ -74,13 +74,14 @@ void TimeSplitBars::draw(QPainter& painter) {
     for (std::size_t i = partAt(seen.topLeft()).value_or(0);
          i < bars_.size() && rectOf(i).top() <= seen.bottom(); ++i) {
         const QRectF row = rectOf(i).adjusted(0, 2, 0, -2);
-        write(painter, QRectF(10, row.top(), kLeft - 14, row.height()), bars_[i].title,
+        write(painter, QRectF(10, row.top(), kTitleWidth - 14, row.height()), bars_[i].title,
               Qt::AlignLeft, theme.faint);
-        x = kLeft;
+        x = kTitleWidth;
         for (const Part& part : kParts) {
-            const QRectF box(x, row.top(),
-                             ratio(bars_[i].split.*part.time, longest_) * (width() - kLeft - 12),
-                             row.height());
+            const QRectF box(
+                x, row.top(),
+                ratio(bars_[i].split.*part.time, longest_) * (width() - kTitleWidth - 12),
+                row.height());
             painter.fillRect(box, theme.*part.colour);
             const std::string share =
                 fmt::format("{:.0f}%", 100 * ratio(bars_[i].split.*part.time, bars_[i].split.span));

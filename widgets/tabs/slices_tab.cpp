@@ -20,7 +20,8 @@ public:
           table_(new TableView(workspace, "Slices by name")),
           plot_(new HistogramPlot(workspace)) {
         kinds_->setAccessibleName("Kinds of slice");
-        kinds_->addItems({"All slices", "GPU kernels", "Operators", "Python functions"});
+        kinds_->addItems(
+            {"Host and GPU", "GPU kernels", "Operators", "Python functions", "GPU annotations"});
         table_->addControl(kinds_);
         layOutSideBySide(*this, {{table_, 3}, {plot_, 1}});
         connect(kinds_, &QComboBox::activated, this, [this] {
@@ -32,11 +33,14 @@ public:
     }
 
 private:
-    enum Choice : std::uint8_t { All, Kernels, Operators, Python };
+    enum Choice : std::uint8_t { All, Kernels, Operators, Python, GpuAnnotations };
 
     Scope scope() const {
         Scope scope = workspace().scene().area.value_or(Scope());
         const int choice = kinds_->currentIndex();
+        // GPU annotations repeat the names of host slices, and would spoil their figures.
+        scope.kinds = choice == GpuAnnotations ? maskOf(Kind::GpuAnnotation)
+                                               : kAllKinds & ~maskOf(Kind::GpuAnnotation);
         if (choice == Kernels)
             std::tie(scope.kinds, scope.gpuOnly) = std::pair(Scope::kernels().kinds, true);
         if (choice == Operators || choice == Python)

@@ -22,7 +22,7 @@ public:
             "slow one stands out.");
         measure_->addItems({"Step time", "Without waiting"});
         table_->addControl(measure_);
-        layOutSideBySide(*this, {{plots_[0], 1}, {plots_[1], 1}, {table_, 1}});
+        layOutSideBySide(*this, {{plots_[0], 4}, {plots_[1], 4}, {table_, 5}});
         connect(measure_, &QComboBox::activated, this, [this] { invalidate(); });
         connect(table_, &TableView::rowChosen, this, &StepsTab::goToRow);
     }
@@ -30,8 +30,7 @@ public:
 private:
     void refresh() override {
         const StudyPointer shared = workspace().scene().study;
-        measure_->setVisible(std::ranges::any_of(
-            shared->figures, [](const Figures& each) { return each.last && each.transfer; }));
+        measure_->setVisible(showsWaiting(*shared));
         present(std::make_shared<StepGrid>(), {}, "Adding up…");
         background().run(
             [shared, withoutWaiting = !measure_->isHidden() &&

@@ -8,6 +8,8 @@
 #include <QScrollBar>
 #include <QTableView>
 
+#include "widgets/text.h"
+
 namespace ranklane {
 namespace {
 
@@ -46,7 +48,7 @@ TableView::TableView(Workspace& workspace, const QString& name)
     header->setSortIndicator(-1, Qt::DescendingOrder);
     header->setSortIndicatorShown(true);
     header->setSortIndicatorClearable(true);
-    filter_->setPlaceholderText("Filter rows…");
+    filter_->setPlaceholderText("Filter…");
     filter_->setAccessibleName("Filter " + name);
     filter_->setClearButtonEnabled(true);
     filter_->setMaximumWidth(170);
@@ -90,6 +92,7 @@ void TableView::addControl(QWidget* control) {
 
 void TableView::setCaption(const QString& caption) {
     caption_->setText(caption);
+    caption_->setToolTip(plainTooltip(caption));
 }
 
 void TableView::setTable(Table table, const QString& whyEmpty) {

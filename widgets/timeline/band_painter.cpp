@@ -220,13 +220,16 @@ void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand&
          row < rows && placed.rowTop(row) <= clip.bottom(); ++row) {
         paintRow(painter, frame, placed, row, clip);
     }
-    const bool isEmptyRank = placed.band->type == Band::Type::Rank && !placed.band->expandable;
-    if (isEmptyRank ||
-        (placed.band->type == Band::Type::Lane && frame.detailOf(placed.band->trace) == nullptr)) {
-        painter.setPen(frame.theme.faint);
-        labels_.draw(painter, QRectF(frame.headerWidth + 6, placed.rowTop(0), 300, kRowHeight),
-                     isEmptyRank ? "no entries in this rank's dump" : "loading…", frame.asVectors);
-    }
+    const Band& band = *placed.band;
+    std::string_view remark;
+    if (band.type == Band::Type::Absent) remark = "no file holds anything of this rank";
+    if (band.type == Band::Type::Rank && !band.expandable && rows == 0)
+        remark = "no entries in this rank's dump";
+    if (band.type == Band::Type::Lane && frame.detailOf(band.trace) == nullptr) remark = "loading…";
+    if (remark.empty()) return;
+    painter.setPen(frame.theme.faint);
+    labels_.draw(painter, QRectF(frame.headerWidth + 6, placed.rowTop(0), 300, kRowHeight), remark,
+                 frame.asVectors);
 }
 
 }  // namespace ranklane

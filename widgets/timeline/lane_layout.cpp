@@ -168,7 +168,24 @@ void stack(std::vector<Band>& bands) {
 
 LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices) {
     Arranger arranger(study.job(), choices);
-    for (RankSlot slot = 0; slot < study.job().ranks().size(); ++slot) arranger.addRank(slot);
+    std::set<int> absent;
+    for (const int rank : study.diagnosis.culprits) {
+        if (!study.job().slotOfRank(rank) && choices.filter.empty()) absent.insert(rank);
+    }
+    const auto addAbsentBelow = [&](int limit, RankSlot neighbour) {
+        for (; !absent.empty() && *absent.begin() < limit; absent.erase(absent.begin())) {
+            arranger.bands.push_back({.type = Band::Type::Absent,
+                                      .slot = neighbour,
+                                      .index = static_cast<std::uint32_t>(*absent.begin()),
+                                      .title = "Rank " + std::to_string(*absent.begin()),
+                                      .height = heightOfRows(1)});
+        }
+    };
+    for (RankSlot slot = 0; slot < study.job().ranks().size(); ++slot) {
+        addAbsentBelow(study.job().ranks()[slot].number.value_or(INT32_MAX), slot);
+        arranger.addRank(slot);
+    }
+    addAbsentBelow(INT32_MAX, 0);
     bands_ = std::move(arranger.bands);
     pinned_ = std::move(arranger.pinned);
     stack(bands_);

@@ -12,12 +12,13 @@ inline constexpr int kBandPadding = 2;
 
 /// A strip of the timeline with one entry in the lane list.
 struct Band {
-    enum class Type : std::uint8_t { Rank, Process, Lane, Counter };
+    /// An Absent band stands for a rank that a finding blames and no file holds.
+    enum class Type : std::uint8_t { Rank, Process, Lane, Counter, Absent };
 
     Type type = Type::Rank;
     RankSlot slot = 0;
     std::uint32_t trace = 0;
-    std::uint32_t index = 0;  ///< Of the process, lane or counter.
+    std::uint32_t index = 0;  ///< Of the process, lane or counter; or the absent rank.
     std::string key;          ///< For LaneChoices.
     std::string title;
     int indent = 0;

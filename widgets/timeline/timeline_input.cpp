@@ -168,6 +168,7 @@ void TimelineInput::release(const QMouseEvent& event) {
 }
 
 void TimelineInput::activate(const Band& band) {
+    if (band.type == Band::Type::Absent) return;
     const RankSlot slot = band.slot;
     const Trace& trace = workspace_.study().job().trace(band.trace);
     const Device* device = nullptr;

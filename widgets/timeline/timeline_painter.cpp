@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "core/analysis/median.h"
+#include "core/analysis/steps.h"
 #include "widgets/timeline/overlays.h"
 
 namespace ranklane {
@@ -121,13 +122,17 @@ void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const P
                                   const QRect& clip) {
     const Band& band = *placed.band;
     const Theme& theme = frame.theme;
-    const bool isRank = band.type == Band::Type::Rank;
+    const bool isAbsent = band.type == Band::Type::Absent;
+    const bool isRank = band.type == Band::Type::Rank || isAbsent;
     std::string badge;
     if (isRank) {
         const CollectiveId selected = frame.scene.selection.collective;
-        const auto blamed = badges_.find(frame.job().ranks()[band.slot].number.value_or(-1));
+        const auto blamed =
+            badges_.find(isAbsent ? static_cast<int>(band.index)
+                                  : frame.job().ranks()[band.slot].number.value_or(-1));
         if (blamed != badges_.end()) badge = blamed->second;
-        const bool allDone = selected != kNone && frame.study().figures[selected].transfer;
+        const bool allDone =
+            !isAbsent && selected != kNone && frame.study().figures[selected].transfer;
         if (allDone && frame.study().figures[selected].last == band.slot) badge = "arrived last";
         if (!badge.empty())
             painter.fillRect(0, placed.top, frame.headerWidth, band.height, theme.alarmFill);
@@ -202,8 +207,7 @@ int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const S
             logged = logged || (group.workKinds & maskOf(Kind::Step)) != 0;
         }
     }
-    const bool waits = std::ranges::any_of(
-        study.figures, [](const Figures& figures) { return figures.last && figures.transfer; });
+    const bool waits = showsWaiting(study);
     const auto has = [&](auto... each) { return (kinds & maskOf(each...)) != 0; };
     const std::array<std::tuple<bool, const char*, QColor>, 7> entries = {
         {{has(Kind::Compute), "compute", theme.compute},

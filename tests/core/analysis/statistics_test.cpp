@@ -74,6 +74,16 @@ TEST_CASE("A comparison puts the largest change first") {
     CHECK(comparison.changes.at(1).name == "compute");
 }
 
+TEST_CASE("A comparison per step leaves out work from before the first step") {
+    const auto run = studyOf({profile(0, 1,
+                                      {complete("gemm", "kernel", 10, 40, 0, 7),
+                                       complete("ProfilerStep#1", "user_annotation", 100, 50),
+                                       complete("gemm", "kernel", 105, 40, 0, 7)})});
+    const std::vector<Change> changes = compareRuns(*run, *run).changes;
+    CHECK(std::ranges::find(changes, "compute", &Change::name)->after == 40'000);
+    CHECK(std::ranges::find(changes, "gemm", &Change::name)->after == 40'000);
+}
+
 TEST_CASE("Occupancy names what limits it") {
     using namespace device_key;
     const Device a100{.name = "NVIDIA A100",

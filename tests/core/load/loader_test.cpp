@@ -49,8 +49,8 @@ Strings namesOf(const std::vector<PathProblem>& problems) {
     return names;
 }
 
-std::string everythingAbout(Job job) {
-    const StudyPointer study = studyJob(std::move(job));
+std::string everythingAbout(const Job& job) {
+    const StudyPointer study = studyJob(job);
     std::string text = tableAsCsv(collectivesTable(study)) + tableAsCsv(findingsTable(study)) +
                        tableAsCsv(gpuTimeTable(study, measureGpuTime(*study))) +
                        tableAsCsv(namesTable(statisticsByName(*study, {}))) +
@@ -151,7 +151,7 @@ TEST_CASE("Results do not depend on chunk size or threads or file order or memor
     for (int round = 0; round < 4; ++round) {
         std::ranges::shuffle(files, random);
         const auto budget = std::make_shared<MemoryBudget>(round % 2 == 0 ? 1 : 1 << 30);
-        Job job =
+        const Job job =
             loadJob(files,
                     {.threads = 1 + round, .chunkBytes = 200 + random() % 9000, .budget = budget})
                 .job;
@@ -159,7 +159,7 @@ TEST_CASE("Results do not depend on chunk size or threads or file order or memor
             return trace->detail->resident() != nullptr;
         });
         CHECK((round % 2 == 0 ? resident <= 1 + round : resident == 8));
-        REQUIRE(everythingAbout(std::move(job)) == expected);
+        REQUIRE(everythingAbout(job) == expected);
     }
 }
 
