@@ -9,13 +9,30 @@ namespace {
 
 constexpr std::size_t kLongestLabel = 200;
 constexpr std::size_t kMostEntries = 8192;
+constexpr std::size_t kMostPictureBytes = std::size_t{24} << 20;
+
+/// So that a text's width is the sum of its characters', and it can be cut between any two.
+QFont withoutShaping(QFont font) {
+    font.setKerning(false);
+    font.setStyleStrategy(QFont::PreferNoShaping);
+    return font;
+}
 
 }  // namespace
+
+LabelCache::LabelCache(const QFont& font)
+    : font_(withoutShaping(font)),
+      metrics_(font_),
+      height_(metrics_.height()),
+      ellipsis_{"…", {static_cast<float>(metrics_.horizontalAdvance(u'…'))}} {}
 
 LabelCache::Entry& LabelCache::entryOf(std::string_view text) {
     key_ = text.substr(0, kLongestLabel);
     if (const auto found = entries_.find(key_); found != entries_.end()) return found->second;
-    if (entries_.size() == kMostEntries) entries_.clear();
+    if (entries_.size() == kMostEntries || pictureBytes_ > kMostPictureBytes) {
+        entries_.clear();
+        pictureBytes_ = 0;
+    }
     Entry& entry = entries_[key_];
     entry.text = qs(key_);
     if (text.size() > kLongestLabel) entry.text.back() = u'…';
@@ -27,36 +44,46 @@ LabelCache::Entry& LabelCache::entryOf(std::string_view text) {
     return entry;
 }
 
+void LabelCache::blit(QPainter& painter, QPointF corner, Entry& entry, double width) {
+    const double pixelRatio = painter.device()->devicePixelRatioF();
+    const QColor colour = painter.pen().color();
+    QImage& picture = entry.pictures[{colour.rgb(), pixelRatio}];
+    if (picture.isNull()) {
+        picture = QImage((QSizeF(entry.ends.back() + 2, height_ + 1) * pixelRatio).toSize(),
+                         QImage::Format_ARGB32_Premultiplied);
+        picture.setDevicePixelRatio(pixelRatio);
+        picture.fill(Qt::transparent);
+        pictureBytes_ += static_cast<std::size_t>(picture.sizeInBytes());
+        QPainter writer(&picture);
+        writer.setFont(font_);
+        writer.setPen(colour);
+        writer.drawText(QPointF(0, std::round(metrics_.ascent())), entry.text);
+    }
+    const QRectF part(0, 0, std::min<double>(picture.width(), std::round(width * pixelRatio)),
+                      picture.height());
+    painter.drawImage(QPointF((corner * pixelRatio).toPoint()) / pixelRatio, picture, part);
+}
+
 double LabelCache::draw(QPainter& painter, const QRectF& box, std::string_view text,
                         bool asVectors) {
     if (text.empty()) return 0;
     Entry& entry = entryOf(text);
-    qsizetype kept = entry.text.size();
-    if (entry.ends.back() > box.width()) {
-        kept =
-            std::ranges::upper_bound(entry.ends, box.width() - metrics_.horizontalAdvance(u'…')) -
-            entry.ends.begin();
-        // Coarser steps for long labels mean fewer lengths to shape while zooming.
-        if (kept > 24) kept -= kept % 4;
-        if (kept < 2) return 0;
-    }
-    const auto shortened = [&] {
-        return kept == entry.text.size() ? entry.text : entry.text.left(kept) + u'…';
-    };
-    if (painter.font() != font_) painter.setFont(font_);
-    const QPointF corner(std::round(box.left()),
-                         std::round(box.center().y() - metrics_.height() / 2));
+    const bool whole = entry.ends.back() <= box.width();
+    const auto kept =
+        whole ? entry.ends.end()
+              : std::ranges::upper_bound(entry.ends, box.width() - ellipsis_.ends.front());
+    if (!whole && kept - entry.ends.begin() < 2) return 0;
+    const double width = *(kept - 1);
+    const QPointF corner(std::round(box.left()), std::round(box.center().y() - height_ / 2));
     if (asVectors) {
-        painter.drawText(corner + QPointF(0, metrics_.ascent()), shortened());
+        if (painter.font() != font_) painter.setFont(font_);
+        painter.drawText(corner + QPointF(0, metrics_.ascent()),
+                         whole ? entry.text : entry.text.left(kept - entry.ends.begin()) + u'…');
     } else {
-        const auto [shaped, isNew] = entry.shaped.try_emplace(kept);
-        if (isNew) {
-            shaped->second.setTextFormat(Qt::PlainText);
-            shaped->second.setText(shortened());
-        }
-        painter.drawStaticText(corner, shaped->second);
+        blit(painter, corner, entry, whole ? width + 2 : width);
+        if (!whole) blit(painter, corner + QPointF(width, 0), ellipsis_, box.width());
     }
-    return std::min<double>(entry.ends.back(), box.width());
+    return whole ? width : box.width();
 }
 
 }  // namespace ranklane

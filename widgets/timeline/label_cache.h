@@ -2,7 +2,7 @@
 
 #include <QFont>
 #include <QFontMetricsF>
-#include <QStaticText>
+#include <QImage>
 
 #include <map>
 #include <string>
@@ -12,11 +12,11 @@ class QPainter;
 
 namespace ranklane {
 
-/// Draws plain text, shortened to fit. Shaping text costs far more than drawing it, so each
-/// length of each label is shaped once.
+/// Draws plain text, shortened to fit. Glyphs are most of the cost of a frame with many labels, so
+/// each label is drawn once into a picture, and any length of it is a part of that picture.
 class LabelCache {
 public:
-    explicit LabelCache(const QFont& font) : font_(font), metrics_(font) {}
+    explicit LabelCache(const QFont& font);
 
     /// At the left of `box`, centred vertically, in the painter's pen. Returns the width used.
     double draw(QPainter& painter, const QRectF& box, std::string_view text, bool asVectors);
@@ -25,14 +25,18 @@ private:
     struct Entry {
         QString text;
         std::vector<float> ends;  ///< The width up to and with each character.
-        std::map<qsizetype, QStaticText> shaped;
+        std::map<std::pair<QRgb, double>, QImage> pictures;  ///< By colour and pixel ratio.
     };
     Entry& entryOf(std::string_view text);
+    void blit(QPainter& painter, QPointF corner, Entry& entry, double width);
 
     QFont font_;
     QFontMetricsF metrics_;
+    double height_;
+    Entry ellipsis_;
     std::unordered_map<std::string, Entry> entries_;
     std::string key_;
+    std::size_t pictureBytes_ = 0;
 };
 
 }  // namespace ranklane
