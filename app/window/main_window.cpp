@@ -93,6 +93,8 @@ void MainWindow::makeCentre() {
     timeline_ = new TimelineWidget(workspace_);
     exporter_ = new Exporter(*timeline_);
     tabs_ = new BottomTabs(workspace_);
+    // Or the widest tab, even unseen, would keep the window wider than a small screen.
+    tabs_->setMinimumSize(360, 110);
     banner_ = new Banner;
     const auto split = [](Qt::Orientation orientation, QWidget* main, QWidget* aside) {
         auto* splitter = new QSplitter(orientation);
@@ -175,10 +177,12 @@ void MainWindow::restoreLayout() {
     const Settings settings;
     if (!restoreGeometry(settings.layout("window").toByteArray()))
         resize(QSize(1600, 960).boundedTo(screen()->availableSize() - QSize(10, 36)));
+    const int sideWidth = std::min(345, width() * 3 / 10);
+    const int tabsHeight = std::min(235, height() * 3 / 10);
     if (!columns_->restoreState(settings.layout("columns").toByteArray()))
-        columns_->setSizes({width() - 345, 345});
+        columns_->setSizes({width() - sideWidth, sideWidth});
     if (!rows_->restoreState(settings.layout("rows").toByteArray()))
-        rows_->setSizes({height() - 335, 235});
+        rows_->setSizes({height() - 100 - tabsHeight, tabsHeight});
     if (const int header = settings.layout("laneList").toInt(); header > 0)
         timeline_->setHeaderWidth(header);
 }

@@ -14,6 +14,7 @@ constexpr double kSmallestShare = 0.05;
 constexpr double kTimesAnyOther = 3;
 constexpr int kFewestGaps = 3;
 constexpr double kSmallestGap = 0.002;
+constexpr double kSlowStartShare = 0.25;
 constexpr std::size_t kFewestToBeSteady = 16;
 
 struct Arrival {
@@ -61,6 +62,7 @@ public:
         for (const Account& account : stragglers) findings.push_back(report(account));
         if (findings.empty() && !steadilyLate_.empty())
             findings.push_back(remarkOnSteadyLateness());
+        if (const auto remark = remarkOnSlowStart()) findings.push_back(*remark);
         return findings;
     }
 
@@ -237,6 +239,23 @@ private:
             finding.details.emplace_back(
                 "This rests on the times at which hosts enqueued the calls. A profile would show "
                 "the cause.");
+        return finding;
+    }
+
+    /// Start-up earns no blame, but it is worth a word where it is much of the recording.
+    std::optional<Finding> remarkOnSlowStart() const {
+        if (fromDumps_ || used_.empty()) return std::nullopt;
+        const CollectiveId first = used_.front();
+        const Figures& figures = study_.figures[first];
+        const Nanos skew = figures.skew().value_or(0);
+        const double share = ratio(skew, study_.extent.length());
+        if (!figures.last || skew < kSecond || share < kSlowStartShare) return std::nullopt;
+        Finding finding = findingAbout(study_, first, "slow-start", Verdict::Healthy);
+        finding.message = fmt::format(
+            "The ranks reached the first collective up to {} apart, {:.0f}% of the recording. {} "
+            "came last.",
+            formatDuration(skew), 100 * share, study_.job().ranks()[*figures.last].title);
+        finding.details = {"That is usually start-up, so it does not count towards a straggler."};
         return finding;
     }
 

@@ -38,7 +38,7 @@ std::string aboutCounter(const Frame& frame, const Band& band, int x) {
 }  // namespace
 
 std::string describeDuration(const Slice& slice, const Label& label, bool exactly) {
-    if (slice.unfinished()) return "never finished";
+    if (slice.unfinished()) return "no end recorded";
     if (label.form == Form::Instant) return "an instant";
     if (label.form == Form::Mark) return "not measured";
     return exactly ? formatExactDuration(slice.duration()) : formatDuration(slice.duration());

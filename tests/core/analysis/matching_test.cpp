@@ -95,6 +95,20 @@ TEST_CASE("What does not agree stays unmatched and gives only a lower bound") {
     CHECK(bandwidthBySize(*study).at(0).title == "all_reduce · group 0 (at least)");
 }
 
+TEST_CASE("A slow start is a remark and blames nobody") {
+    const auto run = [](double arrival) {
+        return Json{ncclKernel("AllReduce", arrival, 6e6, kArgs),
+                    ncclKernel("AllReduce", 6.5e6, 7e6, kArgs)};
+    };
+    const Diagnosis diagnosis =
+        studyOf({profile(0, 4, run(1e6)), profile(1, 4, run(5.5e6)), profile(2, 4, run(2e6))})
+            ->diagnosis;
+    CHECK(diagnosis.verdict == Verdict::Healthy);
+    CHECK(diagnosis.findings.at(0).message ==
+          "The ranks reached the first collective up to 4.50 s apart, 75% of the recording. Rank 1 "
+          "came last.");
+}
+
 TEST_CASE("Sends pair with receives") {
     const auto transfers = [](const char* name, const char* key, int peer) {
         Json args = collectiveArgs(name, 1000, 1000, "pp", {0, 1, 2});
