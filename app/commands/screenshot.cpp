@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include <clocale>
 
@@ -49,6 +50,8 @@ int screenshot(const Options& options) {
         // Fonts need an application object, but no display.
         qputenv("QT_QPA_PLATFORM", "offscreen");
         qunsetenv("QT_QPA_PLATFORMTHEME");
+        // Qt warns where there is no desktop session, which is where commands are meant to run.
+        QLoggingCategory::setFilterRules("default.warning=false");
         int count = 1;
         std::string name = "ranklane";
         char* arguments = name.data();
