@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kMagic = "\x89RANKLANE INDEX\n";
 constexpr std::uint64_t kVersion = 1;
 constexpr std::size_t kLargestIndex = std::size_t{64} << 30;
+constexpr std::size_t kLargestTrustedSize = std::size_t{64} << 20;
 
 /// After the magic come these, each 8 bytes and little-endian; then the two frames.
 enum Field : std::uint8_t {
@@ -84,7 +85,15 @@ bool isIndex(std::string_view head) {
 }
 
 std::shared_ptr<Trace> readIndex(ByteStream& bytes, const std::string& path) {
-    const std::string all = bytes.readAll(kLargestIndex);
+    // Where the header's sizes are plausible they spare growing the buffer.
+    const std::string_view head = bytes.peek(offsetOf(FieldCount));
+    const std::uint64_t stated =
+        head.size() < offsetOf(FieldCount)
+            ? 0
+            : head.size() + fieldOf(head, SummaryBytes) + fieldOf(head, DetailBytes);
+    std::string all(std::min<std::uint64_t>(stated, kLargestTrustedSize), '\0');
+    all.resize(bytes.read(all));
+    all += bytes.readAll(kLargestIndex);
     const auto [summary, detailFrame] = verify(all);
     auto trace = std::make_shared<Trace>(stored::decodeSummary(summary));
     auto detail = std::make_shared<const Detail>(stored::decodeDetail(detailFrame));

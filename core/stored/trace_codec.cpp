@@ -1,6 +1,9 @@
 #include "core/stored/trace_codec.h"
 
 #include <zstd.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #include <cmath>
 
@@ -29,6 +32,23 @@ private:
     std::uint64_t last_ = 0;
 };
 
+/// Half the time of opening an index is the kernel handing out fresh 4 KiB pages. These buffers
+/// are filled to their ends, so huge pages waste nothing.
+template <class Container>
+Container sized(std::size_t count) {
+    Container items;
+    items.reserve(count);
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t kHugePage = std::size_t{2} << 20;
+    void* start = items.data();
+    std::size_t bytes = count * sizeof(typename Container::value_type);
+    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+        madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+    items.resize(count);
+    return items;
+}
+
 bool isSpan(Nanos start, Nanos end) {
     return isValidTime(start) && start <= end && (isValidTime(end) || end == kOpenEnd);
 }
@@ -38,7 +58,7 @@ bool isRank(std::optional<int> rank) {
 
 Row decodeRow(Decoder& in, const Detail& detail) {
     const auto nested = in.next<bool>();
-    std::vector<Slice> slices(in.count());
+    auto slices = sized<std::vector<Slice>>(in.count());
     Delta time;
     Delta args;
     Nanos lastEnd = -kMaxTime;
@@ -117,7 +137,7 @@ std::string unpackFrame(std::string_view frame) {
     constexpr std::size_t kZstdBestRatio = 1 << 15;
     const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
     require(size / kZstdBestRatio <= frame.size());
-    std::string plain(size, '\0');
+    auto plain = sized<std::string>(size);
     require(ZSTD_decompress(plain.data(), size, frame.data(), frame.size()) == size);
     return plain;
 }
@@ -184,7 +204,7 @@ Detail decodeDetail(std::string_view frame) {
     for (std::vector<Row>& rows : detail.lanes) {
         for (std::size_t left = in.count(); left > 0; --left) rows.push_back(decodeRow(in, detail));
     }
-    detail.flows.resize(in.count());
+    detail.flows = sized<std::vector<FlowPoint>>(in.count());
     Delta time;
     Delta id;
     for (FlowPoint& point : detail.flows) {
@@ -198,7 +218,7 @@ Detail decodeDetail(std::string_view frame) {
         point = makeFlowPoint(point.time, point.id, point.lane, name, role);
     }
     for (std::size_t left = in.count(); left > 0; --left) {
-        std::vector<CounterSample> samples(in.count());
+        auto samples = sized<std::vector<CounterSample>>(in.count());
         for (CounterSample& sample : samples) {
             sample = {time.decode<Nanos>(in),
                       std::bit_cast<double>(__builtin_bswap64(in.next<std::uint64_t>()))};

@@ -100,9 +100,9 @@ TEST_CASE("A slow start is a remark and blames nobody") {
         return Json{ncclKernel("AllReduce", arrival, 6e6, kArgs),
                     ncclKernel("AllReduce", 6.5e6, 7e6, kArgs)};
     };
-    const Diagnosis diagnosis =
-        studyOf({profile(0, 4, run(1e6)), profile(1, 4, run(5.5e6)), profile(2, 4, run(2e6))})
-            ->diagnosis;
+    const Diagnosis diagnosis = studyOf({profile(0, 4, run(1e6)), profile(1, 4, run(5.5e6)),
+                                         profile(2, 4, run(2e6)), profile(3, 4, run(2e6))})
+                                    ->diagnosis;
     CHECK(diagnosis.verdict == Verdict::Healthy);
     CHECK(diagnosis.findings.at(0).message ==
           "The ranks reached the first collective up to 4.50 s apart, 75% of the recording. Rank 1 "
