@@ -19,7 +19,7 @@ void addHeadline(Page& page, const Study& study, CollectiveId id) {
     if (finding != study.diagnosis.findings.end() && finding->verdict >= Verdict::Hang)
         return page.paragraph(finding->message, Tone::Alarm);
     const auto lead = leadOverOthers(study, id);
-    if (!figures.last || !lead) return;
+    if (!figures.last || !lead || *lead == 0) return;
     // Someone is always last. It is worth a red line only if the wait outweighs the transfer.
     const bool matters = figures.transfer && *lead > *figures.transfer / 2;
     const bool recorded = study.collective(id).evidence == Evidence::Recorder;
@@ -69,8 +69,10 @@ Page collectiveFiguresPage(Workspace& workspace) {
     if (!selection.call) {
         const char* why = selection.slice ? "The selected slice is not a collective."
                                           : "Select a collective, or press C for the next one.";
-        page.paragraph(study.listed.empty() ? "These files record no collective calls." : why,
-                       Tone::Faint);
+        if (study.listed.empty()) why = "These files record no collective calls.";
+        if (study.matching().ofCall.empty())
+            why = "Collectives are matched when all files have been read.";
+        page.paragraph(why, Tone::Faint);
         return page;
     }
     const CollectiveId id = selection.collective;

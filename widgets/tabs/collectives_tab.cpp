@@ -25,7 +25,9 @@ public:
 private:
     void refresh() override {
         table_->setTable(collectivesTable(workspace().scene().study),
-                         "These files record no collectives.");
+                         study().matching().ofCall.empty()
+                             ? "Collectives are matched when all files have been read."
+                             : "These files record no collectives.");
         table_->setCaption(
             study().listed.empty() ? "" : qs(countOf(std::ssize(study().listed), "collective")));
         plot_->setCurves({});
