@@ -201,13 +201,13 @@ private:
             present.insert(study_.matching().groups[group].seen.begin(),
                            study_.matching().groups[group].seen.end());
         std::ranges::stable_sort(accounts_, std::greater(), &Account::credit);
-        // An offset that was guessed from enqueue times leaves a bias, so more is needed to blame.
-        const bool clocksAreGuessed = std::ranges::any_of(
-            steady_, [](const auto& each) { return std::abs(each.second) > kMillisecond; });
-        const double smallestShare = clocksAreGuessed ? 2 * kSmallestShare : kSmallestShare;
+        // An offset that was guessed from enqueue times leaves a bias that can pass for a
+        // straggler.
+        const auto isLarge = [](const auto& each) { return std::abs(each.second) > kMillisecond; };
+        if (std::ranges::any_of(steady_, isLarge)) return {};
         for (std::size_t size = 1; size * 2 <= present.size(); ++size) {
             const Account& least = accounts_[size - 1];
-            if (ratio(least.credit, counted_.length()) < smallestShare ||
+            if (ratio(least.credit, counted_.length()) < kSmallestShare ||
                 wideGaps(least) < kFewestGaps)
                 break;
             if (static_cast<double>(least.credit) >=

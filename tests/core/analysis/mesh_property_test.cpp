@@ -199,8 +199,9 @@ private:
 
 TEST_CASE("A random mesh with one random fault or none gives the right culprit or no alarm") {
     const int jobs = std::getenv("RANKLANE_MANY_SEEDS") != nullptr ? 1600 : 96;
-    // In this job, the bias of guessed clock offsets looks like three mild stragglers.
-    CHECK(MeshJob(304, Fault::None).study(false)->diagnosis.verdict == Verdict::Healthy);
+    // In these jobs, the bias of guessed clock offsets looks like stragglers.
+    for (const unsigned seed : {304U, 1376U})
+        CHECK(MeshJob(seed, Fault::None).study(false)->diagnosis.verdict == Verdict::Healthy);
     for (int seed = 0; seed < jobs; ++seed) {
         const auto fault = static_cast<Fault>(seed % 8);
         const bool profiles = fault == Fault::Straggler || seed % 16 == 8;
