@@ -54,14 +54,6 @@ void MemoryBudget::admit(const std::shared_ptr<const Trace>& trace) {
     trim(trace->detail.get());
 }
 
-std::size_t MemoryBudget::residentDetailBytes() const {
-    const std::scoped_lock lock(mutex_);
-    std::size_t bytes = 0;
-    for (const Entry& entry : entries_)
-        bytes += entry.resident && !entry.slot.expired() ? entry.detailBytes : 0;
-    return bytes;
-}
-
 std::string MemoryBudget::problem() const {
     const std::scoped_lock lock(mutex_);
     return problem_;

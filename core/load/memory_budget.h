@@ -22,7 +22,6 @@ public:
 
     void setBytes(std::size_t bytes);
     void admit(const std::shared_ptr<const Trace>& trace);
-    std::size_t residentDetailBytes() const;
     /// Why the budget is not being kept, such as a full disk. Empty if it is.
     std::string problem() const;
 

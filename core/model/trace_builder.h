@@ -34,7 +34,6 @@ public:
     void addSlice(LaneId lane, const Slice& slice) { slices_[lane].push_back(slice); }
     std::vector<Slice>& slices(LaneId lane) { return slices_[lane]; }
     void addFlowPoint(const FlowPoint& point) { detail_.flows.push_back(point); }
-    std::vector<FlowPoint>& flowPoints() { return detail_.flows; }
     void addSample(std::uint32_t counter, CounterSample sample) {
         samples_[counter].push_back(sample);
     }
