@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 

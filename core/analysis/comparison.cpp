@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/analysis/gpu_time.h"
-#include "core/analysis/median.h"
 #include "core/analysis/slice_statistics.h"
 #include "core/analysis/steps.h"
 #include "core/text/units.h"

@@ -1,79 +1,12 @@
 #include "core/analysis/diagnosis.h"
 
-#include <fmt/format.h>
-
 #include <array>
 
-#include "core/analysis/wording.h"
-#include "core/text/strings.h"
-#include "core/text/units.h"
+#include "core/analysis/findings/finders.h"
+#include "core/base/sort_unique.h"
 
 namespace ranklane {
 namespace {
-
-/// "save (checkpoint.py:114), in get_optimizer_state_dict": the user's frame, and what it called.
-std::string whereInCode(const Stack& stack) {
-    const auto frame = std::ranges::find_if(stack, &StackFrame::isUserCode);
-    if (frame == stack.end()) return {};
-    std::string text =
-        fmt::format(", inside {} ({}:{})", frame->function, baseName(frame->file), frame->line);
-    return frame == stack.begin() ? text
-                                  : fmt::format("{}, which called {}", text, (frame - 1)->function);
-}
-
-Finding aboutLoneDump(const Study& study, CollectiveId last) {
-    const CallRef call = study.members(last).front().call;
-    const Stack* stack = stackOf(study.job(), call);
-    const auto size = study.figures[last].groupSize;
-    Finding finding = findingAbout(study, last, "undecided", Verdict::Undecided);
-    finding.message =
-        fmt::format("Only one rank's record{} is here. It ends at {}{}.",
-                    size ? fmt::format(" of {}", *size) : "", describeCollective(study, last),
-                    stack != nullptr ? whereInCode(*stack) : "");
-    finding.details = {fmt::format("State of that call: {}.", nameOf(study.job().call(call).state)),
-                       "One rank cannot show whom it waits for. Collect the Flight Recorder dumps "
-                       "of all ranks, and open them together."};
-    if (study.job().trace(call.trace).notes.countOf("cut-off") > 0)
-        finding.details.front() += " The file is cut off there, so the rank may have gone further.";
-    return finding;
-}
-
-/// Says what is lacking to call the job healthy, if anything is.
-std::optional<Finding> findLackOfEvidence(const Study& study) {
-    const Job& job = study.job();
-    std::vector<bool> hasCalls(job.ranks().size());
-    int world = job.worldSize().value_or(0);
-    std::size_t matched = 0;
-    for (CollectiveId id = 0; id < study.figures.size(); ++id) {
-        world = std::max(world, study.figures[id].groupSize.value_or(0));
-        matched += study.members(id).size() > 1 ? 1 : 0;
-        for (const Member& member : study.members(id)) hasCalls[member.slot] = true;
-    }
-    const auto present = std::ranges::count(hasCalls, true);
-    if (present == 1 && !study.listed.empty() &&
-        study.collective(study.listed.back()).evidence == Evidence::Recorder) {
-        return aboutLoneDump(study, study.listed.back());
-    }
-    for (const JobRank& rank : job.ranks()) world = std::max(world, rank.number.value_or(-1) + 1);
-    Finding finding{.kind = "undecided",
-                    .verdict = Verdict::Undecided,
-                    .details = {"Collect a profiler trace or a Flight Recorder dump from every "
-                                "rank, and open them together."}};
-    if (present == 0) {
-        finding.message = "These files record no collectives, so ranks cannot be compared.";
-    } else if (present == 1 || present * 2 <= world) {
-        finding.message = fmt::format(
-            "Collectives are recorded for only {}{}: too few to judge the job.",
-            countOf(present, "rank"), world > present ? " of " + formatCount(world) : "");
-    } else if (matched == 0) {
-        finding.message =
-            "No collective could be matched between ranks. The files may cover different times or "
-            "jobs.";
-    } else {
-        return std::nullopt;
-    }
-    return finding;
-}
 
 Verdict gravest(const std::vector<Finding>& findings) {
     return findings.empty() ? Verdict::Healthy

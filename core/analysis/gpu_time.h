@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/study.h"
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 

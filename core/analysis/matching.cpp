@@ -3,8 +3,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "core/analysis/match_draft.h"
-#include "core/model/parallel.h"
+#include "core/analysis/matching/draft.h"
+#include "core/base/parallel.h"
 
 namespace ranklane {
 namespace {
@@ -17,8 +17,7 @@ TimeRange profiledTime(const Draft& draft, RankSlot slot) {
 }
 
 /// Where every profile shows exactly the calls that its rank's dump recorded during it, they take
-/// the dump's groups and sequence numbers. All ranks or none, or the two kinds could not be
-/// matched.
+/// the dump's groups and sequence numbers. All ranks or none: the two kinds would not match.
 void adoptSequencesFromDumps(Draft& draft) {
     const Job& job = draft.job;
     std::vector<std::pair<Tagged*, const Tagged*>> pairs;

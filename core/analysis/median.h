@@ -27,13 +27,4 @@ inline Nanos quantile(std::vector<Nanos>& values, double share) {
     return *at;
 }
 
-inline double ratio(std::int64_t part, std::int64_t whole) {
-    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-/// For sums of durations, which absurd input could overflow.
-inline Nanos saturatingSum(Nanos a, Nanos b) {
-    return a > kMaxTime - b ? kMaxTime : a + b;
-}
-
 }  // namespace ranklane

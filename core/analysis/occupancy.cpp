@@ -1,6 +1,5 @@
 #include "core/analysis/occupancy.h"
 
-#include "core/analysis/median.h"
 #include "core/text/json_fields.h"
 
 namespace ranklane {

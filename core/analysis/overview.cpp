@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/median.h"
-
 namespace ranklane {
 
 Overview overviewOf(const Study& study) {
@@ -20,8 +18,7 @@ Overview overviewOf(const Study& study) {
                 const std::vector<std::uint8_t>& levels =
                     study.job().group(part).activity.channels.at(channel);
                 for (std::size_t i = 0; i < levels.size(); ++i) {
-                    // Split between the two buckets that it touches, or unequal grids would show as
-                    // stripes.
+                    // Split between two buckets, or unequal grids would show as stripes.
                     const double at =
                         std::clamp(offset + static_cast<double>(i) * scale, 0.0, kBuckets - 1.0);
                     const auto bucket = static_cast<std::size_t>(at);
@@ -51,9 +48,9 @@ std::vector<BandwidthCurve> bandwidthBySize(const Study& study) {
         const auto bandwidth = figures.busBandwidth(study.collective(id).op);
         if (!bandwidth || !figures.bytes) continue;
         const ProcessGroup& group = study.groupOf(id).stated;
-        const bool described = !group.description.empty() && group.description != "undefined";
+
         samples[fmt::format("{} · {}{}", nameOf(study.collective(id).op),
-                            described ? group.description : group.title(),
+                            group.isDescribed() ? group.description : group.title(),
                             figures.partial ? " (at least)" : "")][*figures.bytes]
             .emplace_back(*bandwidth, id);
     }

@@ -1,6 +1,6 @@
 #include "core/analysis/search.h"
 
-#include "core/model/parallel.h"
+#include "core/base/parallel.h"
 #include "core/text/strings.h"
 
 namespace ranklane {

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "core/analysis/study.h"
-#include "core/model/errors.h"
-#include "core/model/string_pool.h"
+#include "core/base/errors.h"
+#include "core/base/string_pool.h"
 
 namespace ranklane {
 

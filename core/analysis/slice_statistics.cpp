@@ -4,7 +4,7 @@
 
 #include "core/analysis/median.h"
 #include "core/analysis/slice_relations.h"
-#include "core/model/string_pool.h"
+#include "core/base/string_pool.h"
 
 namespace ranklane {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/analysis/study.h"
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 

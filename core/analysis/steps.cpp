@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/analysis/median.h"
+#include "core/base/sort_unique.h"
 
 namespace ranklane {
 
@@ -73,8 +74,7 @@ StepGrid stepGrid(const Study& study, bool withoutWaiting) {
         }
     }
     if (grid.cells.empty()) return grid;
-    std::ranges::sort(grid.numbers);
-    grid.numbers.erase(std::ranges::unique(grid.numbers).begin(), grid.numbers.end());
+    sortUnique(grid.numbers);
     for (StepGrid::Cell& cell : grid.cells) {
         cell.column = static_cast<std::uint32_t>(
             std::ranges::lower_bound(grid.numbers, cell.step->number) - grid.numbers.begin());

@@ -1,8 +1,7 @@
 #include "core/analysis/study.h"
 
 #include "core/analysis/diagnosis.h"
-#include "core/analysis/median.h"
-#include "core/model/parallel.h"
+#include "core/base/parallel.h"
 
 namespace ranklane {
 namespace {

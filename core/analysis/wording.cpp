@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/sort_unique.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
@@ -27,9 +28,7 @@ std::string describeJob(const Study& study) {
         text += " of " + formatCount(job.worldSize().value_or(0));
     text += fmt::format(" · {} · {}", countOf(job.sliceCount(), "slice"),
                         formatDuration(study.extent.length()));
-    const bool simulated = std::ranges::any_of(
-        job.traces(), [](const auto& trace) { return trace->notes.countOf("simulated") > 0; });
-    return simulated ? "Simulated job · " + text : text;
+    return job.isSimulated() ? "Simulated job · " + text : text;
 }
 
 std::string describeCollective(const Study& study, CollectiveId id) {
@@ -38,8 +37,8 @@ std::string describeCollective(const Study& study, CollectiveId id) {
     std::string text(nameOf(collective.op));
     if (collective.seq != kNoSeq) text += fmt::format(" #{}", collective.seq);
     if (group.name.empty()) return text;
-    const bool described = !group.description.empty() && group.description != "undefined";
-    text += described ? " of " + group.description : " of group " + group.name;
+
+    text += group.isDescribed() ? " of " + group.description : " of group " + group.name;
     const std::vector<int> ranks = ranksOfGroup(study, study.groupOf(id));
     return ranks.empty() || group.isDefault() ? text
                                               : fmt::format("{} ({})", text, nameRanks(ranks));
@@ -57,29 +56,10 @@ std::string sourceOf(const Job& job, CallRef call) {
     return frame == stack->end() ? "" : fmt::format("{}:{}", baseName(frame->file), frame->line);
 }
 
-Finding findingAbout(const Study& study, CollectiveId id, std::string kind, Verdict verdict) {
-    const std::string& group = study.groupOf(id).stated.name;
-    return {.kind = std::move(kind),
-            .verdict = verdict,
-            .group = group.empty() ? std::nullopt : std::optional(group),
-            .seq = study.collective(id).seq,
-            .source = sourceOf(study.job(), study.members(id).front().call),
-            .collective = id};
-}
-
-std::string calledAt(const Finding& finding) {
-    return finding.source.empty() ? "" : ", called at " + finding.source;
-}
-
 std::string capitalised(std::string text) {
     if (!text.empty() && text.front() >= 'a' && text.front() <= 'z')
         text.front() = static_cast<char>(text.front() - 'a' + 'A');
     return text;
-}
-
-void sortUnique(std::vector<int>& ranks) {
-    std::ranges::sort(ranks);
-    ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
 }
 
 }  // namespace ranklane

@@ -15,16 +15,11 @@ std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group);
 const Stack* stackOf(const Job& job, CallRef call);
 /// "train.py:147": the innermost frame of the user's own code. Empty if there is none.
 std::string sourceOf(const Job& job, CallRef call);
-/// A finding about a collective, with its group, sequence number and source filled in.
-Finding findingAbout(const Study& study, CollectiveId id, std::string kind, Verdict verdict);
-/// ", called at train.py:147", or nothing.
-std::string calledAt(const Finding& finding);
 
 std::string capitalised(std::string text);
 /// "waits" for one rank, "wait" for several.
 inline std::string_view agreeing(std::size_t count, std::string_view one, std::string_view many) {
     return count == 1 ? one : many;
 }
-void sortUnique(std::vector<int>& ranks);
 
 }  // namespace ranklane

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/parallel.h"
 #include "core/io/output_file.h"
-#include "core/model/parallel.h"
 
 namespace ranklane::demo {
 

@@ -4,12 +4,10 @@
 
 #include <bit>
 
+#include "core/base/little_endian.h"
+
 namespace ranklane::demo {
 namespace {
-
-void appendLittleEndian(std::string& out, std::uint64_t value, int bytes) {
-    for (; bytes > 0; --bytes, value >>= 8) out += static_cast<char>(value);
-}
 
 void appendString(std::string& out, const std::string& text) {
     appendLittleEndian(out += 'X', text.size(), 4);

@@ -5,8 +5,8 @@
 
 #include <array>
 
+#include "core/base/errors.h"
 #include "core/io/decompressor.h"
-#include "core/model/errors.h"
 #include "core/text/strings.h"
 
 namespace ranklane {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 

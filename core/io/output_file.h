@@ -5,6 +5,8 @@
 #include <memory>
 #include <string_view>
 
+#include "core/io/compressor.h"
+
 namespace ranklane {
 
 /// Writes beside the target and renames on `commit`, so a failed or abandoned write leaves an
@@ -24,7 +26,6 @@ public:
     void commit();
 
 private:
-    class Encoder;
     void put(std::string_view bytes);
     [[noreturn]] void fail(std::error_code cause) const;
 
@@ -32,7 +33,7 @@ private:
     std::filesystem::path target_;     ///< `path_` with links followed.
     std::filesystem::path temporary_;  ///< Empty for a device or a pipe, which is written in place.
     std::FILE* file_ = nullptr;
-    std::unique_ptr<Encoder> encoder_;
+    std::unique_ptr<Compressor> compressor_;
 };
 
 void writeWholeFile(const std::filesystem::path& path, std::string_view bytes);

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdio>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 namespace {

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <random>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 namespace fs = std::filesystem;

@@ -40,8 +40,7 @@ std::optional<Shard> parseShard(std::string_view text) {
 }
 
 Shard shardFromSlurm() {
-    // A batch script has SLURM_PROCID and SLURM_NTASKS too, but runs once. Only a step has this
-    // count.
+    // A batch script has SLURM_PROCID and SLURM_NTASKS too, but runs once: only a step is shared.
     const char* index = std::getenv("SLURM_PROCID");
     const char* count = std::getenv("SLURM_STEP_NUM_TASKS");
     if (count == nullptr && std::getenv("SLURM_JOB_ID") == nullptr)

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "core/base/errors.h"
 #include "core/load/memory_budget.h"
-#include "core/model/errors.h"
 #include "core/model/job.h"
 
 namespace ranklane {

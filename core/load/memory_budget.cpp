@@ -4,8 +4,8 @@
 
 #include <fstream>
 
+#include "core/base/errors.h"
 #include "core/io/spill_file.h"
-#include "core/model/errors.h"
 #include "core/stored/trace_codec.h"
 
 namespace ranklane {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 namespace ranklane {
 namespace {

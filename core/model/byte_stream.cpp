@@ -1,6 +1,6 @@
 #include "core/model/byte_stream.h"
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 #include "core/text/units.h"
 
 namespace ranklane {

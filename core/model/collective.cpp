@@ -73,8 +73,7 @@ std::optional<std::int64_t> CallShape::bytes() const {
 }
 
 std::string ProcessGroup::title() const {
-    if (description.empty() || description == "undefined")
-        return name.empty() ? "unnamed group" : "group " + name;
+    if (!isDescribed()) return name.empty() ? "unnamed group" : "group " + name;
     return name + " · " + description;
 }
 

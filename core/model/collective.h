@@ -58,6 +58,8 @@ struct ProcessGroup {
     bool isDefault() const {
         return description == "default_pg" || (name == "0" && description.empty());
     }
+    /// PyTorch describes a group that was given no description as "undefined".
+    bool isDescribed() const { return !description.empty() && description != "undefined"; }
     /// Such as "4 · mesh_tp".
     std::string title() const;
 };

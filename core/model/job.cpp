@@ -128,6 +128,11 @@ std::vector<int> Job::rankNumbers() const {
     return numbers;
 }
 
+bool Job::isSimulated() const {
+    return std::ranges::any_of(
+        traces_, [](const auto& each) { return each->notes.countOf("simulated") > 0; });
+}
+
 std::int64_t Job::sliceCount() const {
     std::int64_t count = 0;
     for (const auto& each : traces_) count += each->sliceCount;

@@ -81,6 +81,7 @@ public:
     /// As the files state it; never guessed.
     std::optional<int> worldSize() const { return worldSize_; }
     std::int64_t sliceCount() const;
+    bool isSimulated() const;
 
     /// Nonzero for a file with no wall clock among files that have one: it starts with them.
     Nanos placement(std::uint32_t index) const { return placements_[index]; }

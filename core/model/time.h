@@ -25,6 +25,16 @@ constexpr bool isValidTime(Nanos time) {
     return time >= -kMaxTime && time <= kMaxTime;
 }
 
+/// 0 of nothing.
+inline double ratio(std::int64_t part, std::int64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// For sums of durations, which absurd input could overflow.
+inline Nanos saturatingSum(Nanos a, Nanos b) {
+    return a > kMaxTime - b ? kMaxTime : a + b;
+}
+
 /// A closed range. The default is empty, and the identity of `include`.
 struct TimeRange {
     Nanos start = kOpenEnd;

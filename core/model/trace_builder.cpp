@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "core/base/errors.h"
 #include "core/model/activity.h"
-#include "core/model/errors.h"
 #include "core/model/row_packing.h"
 #include "core/text/strings.h"
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "core/model/parallel.h"
-#include "core/model/string_pool.h"
+#include "core/base/parallel.h"
+#include "core/base/string_pool.h"
 #include "core/model/trace.h"
 
 namespace ranklane {

@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-std::optional<int> asRank(std::string_view digits) {
-    const auto rank = parseNumber<int>(digits);
-    return rank && *rank <= kMaxRank ? rank : std::nullopt;
-}
-
 /// With `whole`, the name must be nothing but the word and the number.
 std::optional<int> rankInName(std::string_view original, bool whole) {
     const std::string lower = lowercase(original);
@@ -27,7 +22,7 @@ std::optional<int> rankInName(std::string_view original, bool whole) {
         if (!rest.empty() && contains("-_=. ", rest.substr(0, 1))) rest.remove_prefix(1);
         const std::string_view digits = rest.substr(0, rest.find_first_not_of(kDigits));
         if (whole && (at > 0 || digits != rest)) continue;
-        if (const auto rank = asRank(digits)) return rank;
+        if (const auto rank = parseRank(digits)) return rank;
     }
     return std::nullopt;
 }
@@ -41,6 +36,10 @@ std::optional<int> rankInPath(std::string_view path) {
     return rankInName(baseName(path.substr(0, path.size() - name.size() - 1)), true);
 }
 
+void noteRankFromName(ImportNotes& notes) {
+    notes.add("rank-from-name", "The file states no rank. The one in its name is used.");
+}
+
 std::optional<int> rankInDumpPath(std::string_view path) {
     if (const auto rank = rankInPath(path)) return rank;
     std::string_view name = baseName(path);
@@ -48,7 +47,7 @@ std::optional<int> rankInDumpPath(std::string_view path) {
          {".gz", ".zst", ".xz", ".bz2", ".json", ".pickle", ".pkl"}) {
         if (name.ends_with(ending)) name.remove_suffix(ending.size());
     }
-    return asRank(name.substr(name.find_last_not_of(kDigits) + 1));
+    return parseRank(name.substr(name.find_last_not_of(kDigits) + 1));
 }
 
 }  // namespace ranklane

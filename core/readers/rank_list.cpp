@@ -14,8 +14,8 @@ std::vector<int> parseRankList(std::string_view text, std::optional<int> size) {
             shortened = true;
             continue;
         }
-        const auto rank = parseNumber<int>(word);
-        if (!rank || *rank < 0 || *rank > kMaxRank) return {};
+        const auto rank = parseRank(word);
+        if (!rank) return {};
         if (shortened)
             last = rank;
         else

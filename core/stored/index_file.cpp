@@ -5,9 +5,10 @@
 
 #include <chrono>
 
+#include "core/base/errors.h"
+#include "core/base/little_endian.h"
 #include "core/io/output_file.h"
 #include "core/io/sources.h"
-#include "core/model/errors.h"
 #include "core/stored/trace_codec.h"
 
 namespace ranklane {
@@ -33,14 +34,7 @@ constexpr std::size_t offsetOf(Field field) {
 }
 
 std::uint64_t fieldOf(std::string_view bytes, Field field) {
-    std::uint64_t value = 0;
-    for (std::size_t i = 8; i-- > 0;)
-        value = value << 8 | static_cast<unsigned char>(bytes[offsetOf(field) + i]);
-    return value;
-}
-
-void appendField(std::string& bytes, std::uint64_t value) {
-    for (int i = 0; i < 8; ++i, value >>= 8) bytes += static_cast<char>(value);
+    return readLittleEndian(bytes.substr(offsetOf(field), 8));
 }
 
 std::uint64_t checksumOf(std::initializer_list<std::string_view> parts) {
@@ -109,8 +103,8 @@ void writeIndex(const Trace& trace, SourceStamp source, const std::filesystem::p
     std::string header(kMagic);
     for (const std::uint64_t value : {kVersion, source.size, source.modified,
                                       std::uint64_t{summary.size()}, std::uint64_t{detail.size()}})
-        appendField(header, value);
-    appendField(header, checksumOf({header, summary, detail}));
+        appendLittleEndian(header, value, 8);
+    appendLittleEndian(header, checksumOf({header, summary, detail}), 8);
     OutputFile out(file);
     for (const std::string_view part :
          {std::string_view(header), std::string_view(summary), std::string_view(detail)})

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/base/errors.h"
 #include "core/io/output_file.h"
 #include "core/io/sources.h"
-#include "core/model/errors.h"
 #include "core/text/json_fields.h"
 #include "core/text/strings.h"
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/model/trace.h"
+#include "core/stored/trace_checks.h"
 
 /// A Trace as bytes, for index files and for detail that leaves memory. Each part is a zstd frame
 /// with a checksum. Decoding checks every id and order, and throws ReadError.
@@ -12,8 +13,6 @@ std::string encodeSummary(const Trace& trace);
 Trace decodeSummary(std::string_view frame);
 std::string encodeDetail(const Detail& detail);
 Detail decodeDetail(std::string_view frame);
-/// Checks that the two belong together.
-void checkFit(const Trace& trace, const Detail& detail);
 
 std::string packFrame(std::string_view plain);
 std::string unpackFrame(std::string_view frame);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 
 /// Values as bytes. Integers are LEB128, signed ones in zigzag; a string, list or map starts with
 /// its size, and an optional with 0 or 1. A struct is its fields, as `fieldsOf` ties them.
@@ -15,6 +15,14 @@ namespace ranklane::stored {
 
 template <class T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
+
+[[noreturn]] inline void damaged() {
+    throw ReadError("the index is damaged");
+}
+
+inline void require(bool condition) {
+    if (!condition) damaged();
+}
 
 class Encoder {
 public:
@@ -60,11 +68,6 @@ private:
 class Decoder {
 public:
     explicit Decoder(std::string_view bytes) : bytes_(bytes) {}
-
-    [[noreturn]] static void damaged() { throw ReadError("the index is damaged"); }
-    static void require(bool condition) {
-        if (!condition) damaged();
-    }
 
     template <class... Values>
     void operator()(Values&... values) {

@@ -29,8 +29,7 @@ std::optional<std::int64_t> integer(const Value& value) {
 
 std::optional<int> smallInteger(const Value& value) {
     const auto whole = integer(value);
-    return whole && *whole >= 0 && *whole <= kMaxRank ? std::optional(static_cast<int>(*whole))
-                                                      : std::nullopt;
+    return whole && isValidRank(*whole) ? std::optional(static_cast<int>(*whole)) : std::nullopt;
 }
 
 std::optional<double> number(const Value& value) {

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "core/base/sort_unique.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -146,6 +147,11 @@ std::optional<std::int64_t> parseByteSize(std::string_view text) {
     return bytes < 4e18 ? std::optional(static_cast<std::int64_t>(bytes)) : std::nullopt;
 }
 
+std::optional<int> parseRank(std::string_view text) {
+    const auto rank = parseNumber<int>(text);
+    return rank && isValidRank(*rank) ? rank : std::nullopt;
+}
+
 std::optional<std::vector<int>> parseRanks(std::string_view text) {
     std::vector<int> ranks;
     for (const std::string_view piece : split(text, ", ")) {
@@ -157,8 +163,7 @@ std::optional<std::vector<int>> parseRanks(std::string_view text) {
         for (int rank = *first; rank <= *last; ++rank) ranks.push_back(rank);
     }
     if (ranks.empty()) return std::nullopt;
-    std::ranges::sort(ranks);
-    ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
+    sortUnique(ranks);
     return ranks;
 }
 

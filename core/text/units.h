@@ -42,4 +42,10 @@ std::optional<std::vector<int>> parseRanks(std::string_view text);
 /// Ranks and world sizes beyond this are taken for damage.
 inline constexpr int kMaxRank = 1 << 20;
 
+constexpr bool isValidRank(std::int64_t number) {
+    return number >= 0 && number <= kMaxRank;
+}
+/// The valid rank that is the whole of `text`.
+std::optional<int> parseRank(std::string_view text);
+
 }  // namespace ranklane

@@ -72,10 +72,7 @@ private:
         text_ = fmt::format(R"({{"displayTimeUnit": "ns", "baseTimeNanoseconds": {},)"
                             "\n",
                             base_);
-        if (std::ranges::any_of(job.traces(), [](const auto& trace) {
-                return trace->notes.countOf("simulated") > 0;
-            }))
-            text_ += "\"simulated\": true,\n";
+        if (job.isSimulated()) text_ += "\"simulated\": true,\n";
         if (const auto world = job.worldSize())
             text_ += fmt::format(R"("distributedInfo": {{"world_size": {}}},)"
                                  "\n",

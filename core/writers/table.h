@@ -43,6 +43,9 @@ struct Column {
 struct Table {
     std::size_t rowCount = 0;
     std::vector<Column> columns;
+
+    /// Those that have a `key`, or those that have a `title`.
+    std::vector<const Column*> columnsWith(std::string Column::*name) const;
 };
 
 /// Aligned columns. Control characters in names become spaces.

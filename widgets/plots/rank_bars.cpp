@@ -4,7 +4,6 @@
 
 #include <QPainter>
 
-#include "core/analysis/median.h"
 #include "core/text/units.h"
 #include "widgets/theme.h"
 

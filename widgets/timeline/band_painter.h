@@ -11,9 +11,7 @@ class BandPainter {
 public:
     BandPainter() : labels_(pixelFont(11)) {}
 
-    /// Only rows within `clip` are worked on. Unless the frame is of vectors, the painter must be
-    /// on
-    /// a 32-bit QImage.
+    /// Only rows within `clip` are worked on. Pixel frames need a painter on a 32-bit QImage.
     void paint(QPainter& painter, const Frame& frame, const PlacedBand& placed, const QRect& clip);
 
 private:

@@ -27,8 +27,7 @@ public:
     };
 
     void reset(int width);
-    /// For what is narrower than a few pixels: the more of a column is busy, the stronger its
-    /// colour.
+    /// For what is only a few pixels wide: the busier a column, the stronger its colour.
     void shade(double from, double to, QRgb colour, double density) {
         // Inline for the usual case, which is most of the work in a dense frame: within one column.
         const auto x = static_cast<std::size_t>(std::clamp(from, 0.0, 1e9));
@@ -43,8 +42,7 @@ public:
     /// Makes everything so far pale, for what comes after to stand out.
     void fade();
 
-    /// Into the pixels of the painter's QImage, within `clip`. What is there must not vary
-    /// downwards.
+    /// Into the painter's QImage, within `clip`. What is there must not vary downwards.
     void paintPixels(QPainter& painter, const QRectF& target, const QRect& clip);
     void paintVectors(QPainter& painter, const QRectF& target) const;
     /// Those at least `least` columns wide. Valid until the next change.

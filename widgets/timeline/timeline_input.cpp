@@ -6,7 +6,6 @@
 #include <QPainter>
 #include <QToolTip>
 
-#include "core/analysis/median.h"
 #include "widgets/text.h"
 #include "widgets/timeline/hover_text.h"
 #include "widgets/timeline/overlays.h"

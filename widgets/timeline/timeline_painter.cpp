@@ -4,7 +4,6 @@
 
 #include <QPainter>
 
-#include "core/analysis/median.h"
 #include "core/analysis/steps.h"
 #include "widgets/timeline/overlays.h"
 

@@ -43,8 +43,7 @@ struct Tick {
     Nanos time = 0;
     std::string label;
 };
-/// Round times from `origin`, far enough apart for labels whose characters are `characterWidth`
-/// wide.
+/// Round times from `origin`, far enough apart for their labels.
 std::vector<Tick> rulerTicks(TimeRange range, Nanos origin, double width, double characterWidth);
 
 }  // namespace ranklane

@@ -16,8 +16,7 @@ std::optional<int> chooseRank(Trace& trace, const KinetoHeader& header,
                               const LaneDirectory& lanes) {
     if (header.rank || lanes.hasRanks()) return header.rank;
     const auto rank = rankInPath(trace.path);
-    if (rank)
-        trace.notes.add("rank-from-name", "The file states no rank. The one in its name is used.");
+    if (rank) noteRankFromName(trace.notes);
     return rank;
 }
 
@@ -29,8 +28,7 @@ void read(ReadContext& context, TraceBuilder& builder) {
     const Envelope envelope =
         streamEvents(context, trace.notes, [&](Chunk& chunk) { importer.add(chunk); });
 
-    // A converted dump's placeholder durations overlap, so only the file's order pairs them
-    // rightly.
+    // A converted dump's placeholder durations overlap, so only the file's order can pair them.
     const bool isConvertedDump = hasConvertedDumpLabels(builder);
     importer.finish(isConvertedDump);
     const KinetoHeader header = readKinetoHeader(envelope, builder);

@@ -20,8 +20,7 @@ struct Operation {
 };
 
 std::optional<int> tickRank(const Slice& slice, const Label& label) {
-    const auto rank = slice.end == slice.start ? parseNumber<int>(label.name) : std::nullopt;
-    return rank && *rank >= 0 && *rank <= kMaxRank ? rank : std::nullopt;
+    return slice.end == slice.start ? parseRank(label.name) : std::nullopt;
 }
 
 void findOperations(TraceBuilder& builder, LaneId lane, std::vector<Operation>& operations) {

@@ -15,7 +15,7 @@ std::vector<int> membersOf(const Value& ranks) {
     std::vector<int> members;
     for (const Value& each : ranks.items()) {
         const auto rank = each.integer();
-        if (!rank || *rank < 0 || *rank > kMaxRank) return {};
+        if (!rank || !isValidRank(*rank)) return {};
         members.push_back(static_cast<int>(*rank));
     }
     return members;

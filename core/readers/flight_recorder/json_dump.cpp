@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 #include "core/readers/json/repair.h"
 #include "core/text/strings.h"
 

@@ -4,7 +4,8 @@
 
 #include <bit>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
+#include "core/base/little_endian.h"
 
 namespace ranklane::recorder {
 namespace {
@@ -98,11 +99,7 @@ private:
         return {bytes_.data() + at_ - count, count};
     }
     [[gnu::always_inline]] std::uint64_t unsignedOf(std::size_t width) {
-        const std::string_view bytes = take(width);
-        std::uint64_t value = 0;
-        for (std::size_t i = width; i-- > 0;)
-            value = value << 8 | static_cast<unsigned char>(bytes[i]);
-        return value;
+        return readLittleEndian(take(width));
     }
     Value signedOf(std::size_t width) {
         if (width > 8) {

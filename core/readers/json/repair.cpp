@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 #include "core/text/strings.h"
 
 namespace ranklane::json {
@@ -141,8 +141,7 @@ private:
         for (; (at_ = text_.find('"', at_)) != kNpos; ++at_) {
             if (looseCloser != '\0') {
                 if (continues(at_ + 1, looseCloser)) break;
-                // No name holds these keys: the string has run on into the fields, or the next
-                // event.
+                // No name holds these keys: the string has run on into other fields.
                 const std::string_view rest = text_.substr(at_);
                 if (ranOut_ || rest.starts_with("\"ts\":") || rest.starts_with("\"ph\":"))
                     return false;

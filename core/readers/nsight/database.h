@@ -35,8 +35,7 @@ public:
 
     const std::vector<std::string>& tables() const { return tables_; }
     bool has(std::string_view table) const;
-    /// An absent table has no rows. One that is damaged gives a note, and the rows before the
-    /// damage.
+    /// An absent table has no rows. A damaged one gives a note, and the rows before the damage.
     void forEachRecord(std::string_view table,
                        const std::function<void(const Record&)>& visit) const;
     /// Whether the table has rows, and columns `start` and `end`.

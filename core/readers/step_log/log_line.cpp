@@ -23,11 +23,6 @@ std::string withoutColours(std::string_view raw) {
     return plain;
 }
 
-std::optional<int> asRank(std::string_view digits) {
-    const auto rank = parseNumber<int>(digits);
-    return rank && *rank >= 0 && *rank <= kMaxRank ? rank : std::nullopt;
-}
-
 /// Prefixes stack: srun's ` 3: `, torchrun's `[default3]:`, and PyTorch's own `[rank9]:`.
 std::string_view takePrefixes(std::string_view line, Speaker& speaker) {
     while (true) {
@@ -35,12 +30,12 @@ std::string_view takePrefixes(std::string_view line, Speaker& speaker) {
         const std::size_t colon = line.find(':');
         if (colon == kNpos || colon == 0 || colon > 24) return line;
         const std::string_view prefix = line.substr(0, colon);
-        if (asRank(prefix) && line.substr(colon).starts_with(": ")) {
+        if (parseRank(prefix) && line.substr(colon).starts_with(": ")) {
             speaker.tag = fmt::format("task {}", prefix);
         } else if (prefix.size() > 3 && prefix.front() == '[' && prefix.back() == ']' &&
                    isLetter(prefix[1]) && isDigit(prefix[colon - 2]) && !contains(prefix, " ")) {
             const std::string_view role = prefix.substr(1, colon - 2);
-            if (const auto rank = asRank(withoutPrefix(role, "rank")))
+            if (const auto rank = parseRank(withoutPrefix(role, "rank")))
                 speaker.rank = rank;
             else
                 speaker.tag += fmt::format("{}{}", speaker.tag.empty() ? "" : " ", role);
@@ -65,7 +60,7 @@ Watchdog parseWatchdog(std::string_view line) {
             .op = opFromName(wordAfter(line, "OpType=")),
             .timeoutMs = parseNumber<std::int64_t>(wordAfter(line, "Timeout(ms)=")),
             .ranFor = ranFor && *ranFor >= 0 && *ranFor < 365 * kDay ? ranFor : std::nullopt,
-            .localRank = asRank(wordAfter(line, "Rank "))};
+            .localRank = parseRank(wordAfter(line, "Rank "))};
 }
 
 /// How sure it is that a field is the step number; 0 if it is not.
@@ -109,8 +104,7 @@ bool isMetric(std::string_view key) {
                              "per second", "per_sec"});
 }
 
-/// "Checkpointing took 75 seconds" gives "Checkpointing"; "Sleeping 2 seconds" reports no time
-/// taken.
+/// "Checkpointing took 75 seconds" gives "Checkpointing"; "Sleeping 2 seconds" gives nothing.
 std::string phaseName(std::string_view line, const std::vector<Field>& fields, const Field& timed) {
     const std::vector<std::string_view> words = timed.words();
     const auto reportsTime = [](std::string_view word) {
@@ -155,7 +149,7 @@ void readFields(std::string_view body, LogLine& line) {
     for (const Field& field : fields) {
         const bool namesRank = !field.words().empty() && field.words().back() == "rank" &&
                                !contains(field.key, "local");
-        if (namesRank && !line.speaker.rank) line.speaker.rank = asRank(field.number);
+        if (namesRank && !line.speaker.rank) line.speaker.rank = parseRank(field.number);
         const std::string& name = isMetric(field.key) ? field.key : field.unit;
         const auto value = parseNumber<double>(field.number);
         const bool unitIsNextKey =

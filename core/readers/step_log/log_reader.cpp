@@ -118,9 +118,7 @@ private:
         if (isNew) {
             const std::optional<int> rank =
                 speaker == Speaker() ? rankInPath(builder_.trace().path) : speaker.rank;
-            if (rank != speaker.rank)
-                builder_.notes().add("rank-from-name",
-                                     "The log states no rank. The one in its name is used.");
+            if (rank != speaker.rank) noteRankFromName(builder_.notes());
             entry->second = builder_.addProcess(
                 {.id = "log", .name = "Log", .rank = rank, .owner = speaker.tag});
         }

@@ -2,15 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/model/errors.h"
+#include "core/base/errors.h"
 #include "core/text/strings.h"
 
 namespace ranklane::steplog {
 namespace {
-
-double ratio(Nanos a, Nanos b) {
-    return static_cast<double>(a) / static_cast<double>(b);
-}
 
 /// A total grows with every line, at about the rate that would have brought it here from step 0.
 bool isRunningTotal(const std::vector<const LogLine*>& steps) {

@@ -1,7 +1,7 @@
 #include <map>
 
-#include "core/analysis/match_draft.h"
-#include "core/analysis/order_alignment.h"
+#include "core/analysis/matching/draft.h"
+#include "core/analysis/matching/order_alignment.h"
 
 namespace ranklane::matching {
 namespace {

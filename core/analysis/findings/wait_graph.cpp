@@ -1,8 +1,9 @@
-#include "core/analysis/wait_graph.h"
+#include "core/analysis/findings/wait_graph.h"
 
 #include <set>
 
 #include "core/analysis/wording.h"
+#include "core/base/sort_unique.h"
 
 namespace ranklane {
 namespace {

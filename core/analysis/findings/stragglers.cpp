@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/analysis/diagnosis.h"
-#include "core/analysis/median.h"
+#include "core/analysis/findings/finders.h"
+#include "core/analysis/findings/steady_lateness.h"
 #include "core/analysis/wording.h"
 #include "core/text/units.h"
 
@@ -14,8 +14,6 @@ constexpr double kSmallestShare = 0.05;
 constexpr double kTimesAnyOther = 3;
 constexpr int kFewestGaps = 3;
 constexpr double kSmallestGap = 0.002;
-constexpr double kSlowStartShare = 0.25;
-constexpr std::size_t kFewestToBeSteady = 16;
 
 struct Arrival {
     Nanos time = 0;
@@ -36,63 +34,32 @@ struct Account {
 
 class StragglerFinder {
 public:
-    explicit StragglerFinder(const Study& study)
-        : study_(study), accounts_(study.job().ranks().size()) {
+    StragglerFinder(const Study& study, const ArrivalEvidence& evidence,
+                    const SteadyLateness& steady)
+        : study_(study),
+          evidence_(evidence),
+          steady_(steady),
+          accounts_(study.job().ranks().size()) {
         for (RankSlot slot = 0; slot < accounts_.size(); ++slot) accounts_[slot].slot = slot;
     }
 
     std::vector<Finding> run() {
-        chooseCollectives();
-        if (fromDumps_) findSteadyLateness();
         std::set<std::uint32_t> started;
-        std::ranges::stable_sort(used_, {},
-                                 [&](CollectiveId id) { return study_.figures[id].lastArrival; });
-        for (const CollectiveId id : used_) {
+        for (const CollectiveId id : evidence_.collectives) {
             // A pipeline stage waits for its neighbour by design, and a group's first collective
-            // shows only who was slow to start. Their waits earn no blame, but they do make ranks
-            // late.
+            // shows only who was slow to start. Such waits earn no blame, but make ranks late.
             const Collective& collective = study_.collective(id);
-            if (isComparable(id) && !started.insert(collective.group).second)
+            if (hasEveryArrival(study_, id) && !started.insert(collective.group).second)
                 count(id);
             else
                 addWaits(id);
         }
-        const std::vector<Account> stragglers = chooseStragglers();
         std::vector<Finding> findings;
-        for (const Account& account : stragglers) findings.push_back(report(account));
-        if (findings.empty() && !steadilyLate_.empty())
-            findings.push_back(remarkOnSteadyLateness());
-        if (const auto remark = remarkOnSlowStart()) findings.push_back(*remark);
+        for (const Account& account : chooseStragglers()) findings.push_back(report(account));
         return findings;
     }
 
 private:
-    bool isComparable(CollectiveId id) const {
-        // Where a rank had not yet begun to record, the last to arrive is unknown.
-        const Collective& collective = study_.collective(id);
-        return collective.op != Op::SendRecv &&
-               collective.memberCount == study_.groupOf(id).seen.size();
-    }
-
-    /// Dumps' enqueue times serve only where there is no profile.
-    void chooseCollectives() {
-        for (const bool dumps : {false, true}) {
-            fromDumps_ = dumps;
-            used_.clear();
-            for (const CollectiveId id : study_.listed) {
-                const Collective& collective = study_.collective(id);
-                const bool doubtful = collective.matchedBy == MatchedBy::UnconfirmedOrder &&
-                                      study_.figures[id].partial &&
-                                      collective.evidence == Evidence::Kernel;
-                if (collective.memberCount > 1 && collective.finished && !doubtful &&
-                    (collective.evidence == Evidence::Recorder) == dumps)
-                    used_.push_back(id);
-            }
-            if (std::ranges::any_of(used_, [&](CollectiveId id) { return isComparable(id); }))
-                return;
-        }
-    }
-
     void addWaits(CollectiveId id) {
         for (const Member& member : study_.members(id)) {
             // A send can be over before its receiver comes.
@@ -101,35 +68,6 @@ private:
             waited = saturatingSum(waited,
                                    std::min(study_.figures[id].lastArrival - study_.arrival(member),
                                             call.duration().value_or(kMaxTime)));
-        }
-    }
-
-    /// Dumps hold no end times to align clocks by. Lateness that never lets up could be a clock's,
-    /// so it is taken off before anyone is blamed.
-    void findSteadyLateness() {
-        std::vector<Nanos> times;
-        std::vector<std::vector<std::vector<Nanos>>> lateness(study_.matching().groups.size());
-        for (const CollectiveId id : used_) {
-            if (!isComparable(id)) continue;
-            const std::span<const Member> members = study_.members(id);
-
-            times.clear();
-            for (const Member& member : members) times.push_back(study_.arrival(member));
-            auto& ofGroup = lateness[study_.collective(id).group];
-            ofGroup.resize(members.size());
-            for (std::size_t i = 0; i < members.size(); ++i) ofGroup[i].push_back(times[i]);
-            const Nanos middle = quantile(times, 0.5);
-            for (auto& own : ofGroup) own.back() -= middle;
-        }
-        for (std::uint32_t group = 0; group < lateness.size(); ++group) {
-            for (std::size_t i = 0; i < lateness[group].size(); ++i) {
-                const auto [least, most] = std::ranges::minmax(lateness[group][i]);
-                const RankSlot slot = study_.matching().groups[group].seen[i];
-                if (least > 0 || most < 0)
-                    steady_[{group, slot}] = quantile(lateness[group][i], 0.25);
-                if (least > kMillisecond && lateness[group][i].size() >= kFewestToBeSteady)
-                    steadilyLate_[slot] = least;
-            }
         }
     }
 
@@ -145,11 +83,9 @@ private:
 
         arrivals_.clear();
         for (const Member& member : study_.members(id)) {
-            const auto steady = steady_.find({group, member.slot});
-            arrivals_.push_back(
-                {study_.arrival(member) - (steady == steady_.end() ? 0 : steady->second),
-                 member.slot, accounts_[member.slot].waited - before(member.slot)});
-            if (!fromDumps_) arrivals_.back().left = study_.aligned(member.call).end;
+            arrivals_.push_back({study_.arrival(member) - steady_.of(group, member.slot),
+                                 member.slot, accounts_[member.slot].waited - before(member.slot)});
+            if (!evidence_.fromDumps) arrivals_.back().left = study_.aligned(member.call).end;
         }
         std::ranges::sort(arrivals_, {},
                           [](const Arrival& each) { return std::pair(each.time, each.slot); });
@@ -201,10 +137,7 @@ private:
             present.insert(study_.matching().groups[group].seen.begin(),
                            study_.matching().groups[group].seen.end());
         std::ranges::stable_sort(accounts_, std::greater(), &Account::credit);
-        // An offset that was guessed from enqueue times leaves a bias that can pass for a
-        // straggler.
-        const auto isLarge = [](const auto& each) { return std::abs(each.second) > kMillisecond; };
-        if (std::ranges::any_of(steady_, isLarge)) return {};
+
         for (std::size_t size = 1; size * 2 <= present.size(); ++size) {
             const Account& least = accounts_[size - 1];
             if (ratio(least.credit, counted_.length()) < kSmallestShare ||
@@ -239,50 +172,16 @@ private:
             finding.message += " This rests on your choice of clock offsets.";
         if (steps.size() == 1)
             finding.message += " Only one step was recorded, so this may not last.";
-        if (fromDumps_)
+        if (evidence_.fromDumps)
             finding.details.emplace_back(
                 "This rests on the times at which hosts enqueued the calls. A profile would show "
                 "the cause.");
         return finding;
     }
 
-    /// Start-up earns no blame, but it is worth a word where it is much of the recording.
-    std::optional<Finding> remarkOnSlowStart() const {
-        if (fromDumps_ || used_.empty()) return std::nullopt;
-        const CollectiveId first = used_.front();
-        const Figures& figures = study_.figures[first];
-        const Nanos skew = figures.skew().value_or(0);
-        const double share = ratio(skew, study_.extent.length());
-        if (!figures.last || skew < kSecond || share < kSlowStartShare) return std::nullopt;
-        Finding finding = findingAbout(study_, first, "slow-start", Verdict::Healthy);
-        finding.message = fmt::format(
-            "The ranks reached the first collective up to {} apart, {:.0f}% of the recording. {} "
-            "came last.",
-            formatDuration(skew), 100 * share, study_.job().ranks()[*figures.last].title);
-        finding.details = {"That is usually start-up, so it does not count towards a straggler."};
-        return finding;
-    }
-
-    Finding remarkOnSteadyLateness() const {
-        std::vector<int> ranks;
-        Nanos least = kMaxTime;
-        for (const auto& [slot, lateness] : steadilyLate_) {
-            if (const auto number = study_.job().ranks()[slot].number) ranks.push_back(*number);
-            least = std::min(least, lateness);
-        }
-        return {.kind = "steady-lateness",
-                .message = fmt::format("{} enqueued every call of a group at least {} after the "
-                                       "others. That is a clock offset or a steady straggler.",
-                                       ranks.empty() ? "A rank" : capitalised(nameRanks(ranks)),
-                                       formatDuration(least)),
-                .details = {"Dumps cannot tell the two apart. A profile of all ranks can."}};
-    }
-
     const Study& study_;
-    std::vector<CollectiveId> used_;
-    bool fromDumps_ = false;
-    std::map<std::pair<std::uint32_t, RankSlot>, Nanos> steady_;
-    std::map<RankSlot, Nanos> steadilyLate_;
+    const ArrivalEvidence& evidence_;
+    const SteadyLateness& steady_;
     std::vector<Account> accounts_;
     /// By group, parallel to JobGroup::seen.
     std::map<std::uint32_t, std::vector<Nanos>> waitedAtLastMeeting_;
@@ -293,7 +192,14 @@ private:
 }  // namespace
 
 std::vector<Finding> findStragglers(const Study& study) {
-    return StragglerFinder(study).run();
+    const ArrivalEvidence evidence = chooseArrivalEvidence(study);
+    const SteadyLateness steady(study, evidence);
+    std::vector<Finding> findings;
+    if (!steady.hidesStragglers()) findings = StragglerFinder(study, evidence, steady).run();
+    if (const auto remark = steady.remark(); remark && findings.empty())
+        findings.push_back(*remark);
+    if (const auto remark = remarkOnSlowStart(study, evidence)) findings.push_back(*remark);
+    return findings;
 }
 
 }  // namespace ranklane

@@ -1,4 +1,4 @@
-#include "core/analysis/match_draft.h"
+#include "core/analysis/matching/draft.h"
 
 #include <map>
 

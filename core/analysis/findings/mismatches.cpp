@@ -2,8 +2,9 @@
 
 #include <array>
 
-#include "core/analysis/diagnosis.h"
+#include "core/analysis/findings/finders.h"
 #include "core/analysis/wording.h"
+#include "core/base/sort_unique.h"
 #include "core/text/units.h"
 
 namespace ranklane {

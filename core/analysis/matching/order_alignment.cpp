@@ -1,4 +1,4 @@
-#include "core/analysis/order_alignment.h"
+#include "core/analysis/matching/order_alignment.h"
 
 #include "core/analysis/median.h"
 

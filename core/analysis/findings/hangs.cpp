@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "core/analysis/diagnosis.h"
-#include "core/analysis/wait_graph.h"
+#include "core/analysis/findings/finders.h"
+#include "core/analysis/findings/wait_graph.h"
 #include "core/analysis/wording.h"
+#include "core/base/sort_unique.h"
 #include "core/text/units.h"
 
 namespace ranklane {

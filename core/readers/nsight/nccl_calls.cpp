@@ -1,41 +1,13 @@
-#include "core/readers/nsight/nccl_payloads.h"
+#include "core/readers/nsight/nccl_calls.h"
 
 #include <fmt/format.h>
 
-#include <set>
-
+#include "core/readers/nsight/global_ids.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
 namespace ranklane::nsight {
 namespace {
-
-constexpr std::size_t kHeaderBytes = 32;
-
-std::uint64_t littleEndian(std::string_view bytes) {
-    std::uint64_t value = 0;
-    for (std::size_t i = bytes.size(); i-- > 0;)
-        value = value << 8 | static_cast<unsigned char>(bytes[i]);
-    return value;
-}
-
-/// The width and signedness of an NVTX_PAYLOAD_ENTRY_TYPE. Width 0 is no integer that NCCL uses.
-std::pair<std::size_t, bool> integerType(std::int64_t type) {
-    switch (type) {
-        case 5:
-        case 15: return {4, true};
-        case 6:
-        case 16: return {4, false};
-        case 7:
-        case 9:
-        case 17: return {8, true};
-        case 8:
-        case 10:
-        case 18:
-        case 22: return {8, false};
-        default: return {0, false};
-    }
-}
 
 std::optional<std::int64_t> field(const Payload& payload, std::string_view name) {
     const auto found = payload.find(name);
@@ -43,34 +15,6 @@ std::optional<std::int64_t> field(const Payload& payload, std::string_view name)
 }
 
 }  // namespace
-
-PayloadSchemas::PayloadSchemas(const Database& database) {
-    database.forEachRecord("NVTX_PAYLOAD_SCHEMA_ENTRIES", [&](const Record& entry) {
-        const auto id = [&](std::string_view column) {
-            return static_cast<std::uint64_t>(entry.integer(column).value_or(0));
-        };
-        const auto [width, isSigned] = integerType(entry.integer("type").value_or(0));
-        if (width > 0)
-            schemas_[{id("domainId"), id("schemaId")}].push_back(
-                {entry.text("name"), id("offset"), width, isSigned});
-    });
-}
-
-Payload PayloadSchemas::decode(std::string_view blob) const {
-    if (blob.size() < kHeaderBytes) return {};
-    const auto schema =
-        schemas_.find({littleEndian(blob.substr(0, 8)), littleEndian(blob.substr(8, 8))});
-    if (schema == schemas_.end()) return {};
-    const std::string_view body = blob.substr(kHeaderBytes, littleEndian(blob.substr(16, 8)));
-    Payload payload;
-    for (const Field& each : schema->second) {
-        if (each.offset > body.size() || each.width > body.size() - each.offset) continue;
-        const std::uint64_t bits = littleEndian(body.substr(each.offset, each.width));
-        payload[each.name] = each.isSigned && each.width == 4 ? static_cast<std::int32_t>(bits)
-                                                              : static_cast<std::int64_t>(bits);
-    }
-    return payload;
-}
 
 void NcclCalls::addRange(std::int64_t thread, Nanos start, std::string_view name,
                          const Payload& payload) {
@@ -107,8 +51,7 @@ CallShape NcclCalls::describe(const Kernel& kernel, const ApiCall* api,
                               TraceBuilder& builder) const {
     CallShape shape{.op = opFromName(kernel.name), .name = kernel.name};
     if (api == nullptr || !api->communicator) return shape;
-    // The payload's peer is local to the communicator, so sends and receives keep the kernel's
-    // name.
+    // A payload's peer is local to its communicator, so a send or receive keeps the kernel's name.
     if (!isPointToPoint(api->op)) shape.op = api->op;
     shape.group =
         builder.processGroup(fmt::format("0x{:x}", static_cast<std::uint64_t>(*api->communicator)));

@@ -1,4 +1,4 @@
-#include "core/model/parallel.h"
+#include "core/base/parallel.h"
 
 #ifdef __linux__
 #include <sched.h>

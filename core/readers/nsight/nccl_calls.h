@@ -1,27 +1,8 @@
 #pragma once
 
-#include "core/readers/nsight/database.h"
+#include "core/readers/nsight/nvtx_payloads.h"
 
 namespace ranklane::nsight {
-
-using Payload = std::map<std::string, std::int64_t, std::less<>>;
-
-/// Decodes the integer fields of NVTX payloads. Any field that does not fit its blob is left out.
-class PayloadSchemas {
-public:
-    explicit PayloadSchemas(const Database& database);
-    Payload decode(std::string_view blob) const;
-
-private:
-    struct Field {
-        std::string name;
-        std::uint64_t offset = 0;
-        std::size_t width = 0;
-        bool isSigned = false;
-    };
-    std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<Field>>
-        schemas_;  ///< By domain and id.
-};
 
 /// Joins NCCL's kernels to the API calls that caused them, which carry communicator and size.
 class NcclCalls {
@@ -57,13 +38,5 @@ private:
     std::map<std::int64_t, int> communicatorSizes_;
     std::map<std::int64_t, std::pair<int, int>> sizeAndRank_;  ///< By process.
 };
-
-/// A globalTid holds the thread in its low 24 bits, and the pid in the next 24.
-constexpr std::int64_t processOf(std::int64_t globalTid) {
-    return globalTid & ~std::int64_t{0xFFFFFF};
-}
-constexpr std::int64_t pidOf(std::int64_t globalTid) {
-    return (globalTid >> 24) & 0xFFFFFF;
-}
 
 }  // namespace ranklane::nsight

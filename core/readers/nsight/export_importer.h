@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/readers/nsight/database.h"
+
+namespace ranklane::nsight {
+
+/// Whether it has any of the tables that every export with events has.
+bool isExport(const Database& database);
+
+void importExport(const Database& database, TraceBuilder& builder);
+
+}  // namespace ranklane::nsight

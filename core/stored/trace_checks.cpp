@@ -1,0 +1,71 @@
+#include "core/stored/trace_checks.h"
+
+#include "core/stored/varint_codec.h"
+#include "core/text/units.h"
+
+namespace ranklane::stored {
+namespace {
+
+bool isRank(std::optional<int> rank) {
+    return !rank || isValidRank(*rank);
+}
+
+void checkLanes(const Trace& trace) {
+    const auto allBelow = [](const std::vector<std::uint32_t>& ids, std::size_t limit) {
+        return std::ranges::all_of(ids, [&](std::uint32_t id) { return id < limit; });
+    };
+    require(!trace.groups.empty() && isRank(trace.worldSize));
+    for (const TimeRange range : {trace.extent, trace.view})
+        require(range == TimeRange() || (isSpan(range.start, range.end) && range.end != kOpenEnd));
+    for (const LaneGroup& group : trace.groups) {
+        require(isRank(group.rank) && allBelow(group.processes, trace.processes.size()));
+        for (const auto& channel : group.activity.channels)
+            require(channel.empty() || channel.size() == Activity::kBuckets);
+    }
+    for (const Process& each : trace.processes) {
+        require(each.group < trace.groups.size() && isRank(each.rank) &&
+                allBelow(each.lanes, trace.lanes.size()) &&
+                allBelow(each.counters, trace.counters.size()));
+    }
+    for (const Lane& lane : trace.lanes) require(lane.process < trace.processes.size());
+    for (const Counter& counter : trace.counters) require(counter.process < trace.processes.size());
+}
+
+void checkEvents(const Trace& trace) {
+    const std::size_t lanes = trace.lanes.size();
+    for (const ProcessGroup& group : trace.processGroups)
+        require(isRank(group.size) && std::ranges::all_of(group.members, isRank));
+    for (const CallShape& shape : trace.shapes) {
+        require(shape.op <= Op::Other && isRank(shape.peer) &&
+                (shape.group == kNone || shape.group < trace.processGroups.size()));
+    }
+    for (const CollectiveCall& call : trace.calls) {
+        require(isSpan(call.start, call.end) && call.seq >= kNoSeq &&
+                call.shape < trace.shapes.size() && call.lane < lanes &&
+                call.state <= CallState::TimedOut &&
+                (call.stack == kNone || call.stack < trace.stacks.size()));
+    }
+    for (const Timeout& each : trace.timeouts)
+        require(each.lane < lanes && each.op <= Op::Other && isRank(each.rank) &&
+                isValidTime(each.time));
+    for (const Step& step : trace.steps)
+        require(step.lane < lanes && isSpan(step.range.start, step.range.end));
+    for (const Phase& phase : trace.phases)
+        require(phase.lane < lanes && isSpan(phase.range.start, phase.range.end));
+}
+
+}  // namespace
+
+void checkSummary(const Trace& trace) {
+    checkLanes(trace);
+    checkEvents(trace);
+}
+
+void checkFit(const Trace& trace, const Detail& detail) {
+    require(trace.lanes.size() == detail.lanes.size() &&
+            trace.counters.size() == detail.counters.size());
+    for (std::size_t lane = 0; lane < trace.lanes.size(); ++lane)
+        require(trace.lanes[lane].rowCount == detail.lanes[lane].size());
+}
+
+}  // namespace ranklane::stored

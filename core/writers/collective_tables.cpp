@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include "core/writers/table_builder.h"
+#include "core/writers/tables.h"
+
+namespace ranklane {
+namespace {
+
+std::optional<std::int64_t> knownSeq(std::int64_t seq) {
+    return seq == kNoSeq ? std::nullopt : std::optional(seq);
+}
+
+}  // namespace
+
+Table collectivesTable(const StudyPointer& study) {
+    const Study* s = study.get();
+    const auto lastRank = [s](CollectiveId id) {
+        const auto last = s->figures[id].last;
+        return last ? s->job().ranks()[*last].number : std::nullopt;
+    };
+    const auto dtype = [s](CollectiveId id) -> std::optional<std::string> {
+        for (const Member& member : s->members(id)) {
+            if (!s->job().shape(member.call).dtype.empty())
+                return s->job().shape(member.call).dtype;
+        }
+        return std::nullopt;
+    };
+    const auto loaded = [s](CollectiveId id) {
+        const Figures& figures = s->figures[id];
+        return figures.partial && figures.groupSize
+                   ? fmt::format("{} of {}", s->members(id).size(), *figures.groupSize)
+                   : std::to_string(s->members(id).size());
+    };
+    const auto finished = [s](CollectiveId id) { return s->collective(id).finished; };
+    return TableBuilder(study->listed, study)
+        .add("start_ns", "Start", Unit::Moment,
+             [s](CollectiveId id) { return s->figures[id].firstArrival - s->extent.start; })
+        .add("op", "", Unit::Text, [s](CollectiveId id) { return nameOf(s->collective(id).op); })
+        .add("", "Operation", Unit::Text,
+             [s, finished](CollectiveId id) {
+                 return std::string(nameOf(s->collective(id).op)) +
+                        (finished(id) ? "" : " (unfinished)");
+             })
+        .add("bytes", "Size", Unit::Bytes, [s](CollectiveId id) { return s->figures[id].bytes; })
+        .add("skew_ns", "Skew", Unit::Duration,
+             [s](CollectiveId id) { return s->figures[id].skew(); })
+        .add("last_rank", "", Unit::Id, lastRank)
+        .add("", "Last", Unit::Id,
+             [s](CollectiveId id) {
+                 const auto last = s->figures[id].last;
+                 return last ? std::optional(s->job().ranks()[*last].title) : std::nullopt;
+             })
+        .add("transfer_ns", "Transfer", Unit::Duration,
+             [s](CollectiveId id) { return s->figures[id].transfer; })
+        .add("algbw_gbps", "", Unit::Bandwidth,
+             [s](CollectiveId id) { return s->figures[id].algorithmBandwidth(); })
+        .add("busbw_gbps", "Bus bandwidth", Unit::Bandwidth,
+             [s](CollectiveId id) { return s->figures[id].busBandwidth(s->collective(id).op); })
+        .addLowerBound("bandwidth_is_lower_bound",
+                       [s](CollectiveId id) {
+                           return s->figures[id].partial &&
+                                  s->figures[id].busBandwidth(s->collective(id).op);
+                       })
+        .add("group", "", Unit::Text,
+             [s](CollectiveId id) { return unlessEmpty(s->groupOf(id).stated.name); })
+        .add("", "Group", Unit::Text,
+             [s](CollectiveId id) { return s->groupOf(id).stated.title(); })
+        .add("seq", "Seq", Unit::Id,
+             [s](CollectiveId id) { return knownSeq(s->collective(id).seq); })
+        .add("group_size", "", Unit::Count,
+             [s](CollectiveId id) { return s->figures[id].groupSize; })
+        .add("ranks", "", Unit::Text, [s](CollectiveId id) { return s->ranksOf(id); })
+        .add("", "Ranks", Unit::Id, loaded)
+        .add("dtype", "dtype", Unit::Text, dtype)
+        .add("finished", "", Unit::Text, finished)
+        .add("matched_by", "Matched by", Unit::Text,
+             [s](CollectiveId id) { return nameOf(s->collective(id).matchedBy); })
+        .done();
+}
+
+Table clocksTable(const StudyPointer& study) {
+    const Study* s = study.get();
+    std::vector<RankSlot> slots = indices(s->clocks.size());
+    std::erase_if(slots, [s](RankSlot slot) {
+        return !s->job().ranks()[slot].number && !s->clocks[slot].estimate;
+    });
+    return TableBuilder(std::move(slots), study)
+        .addRank(std::identity())
+        .add("offset_ns", "Offset applied", Unit::Difference,
+             [s](RankSlot slot) { return s->clocks[slot].applied; })
+        .add("estimate_ns", "Estimate", Unit::Difference,
+             [s](RankSlot slot) { return s->clocks[slot].estimate; })
+        .add("error_ns", "Error", Unit::Duration,
+             [s](RankSlot slot) { return s->clocks[slot].error; })
+        .done();
+}
+
+Table findingsTable(const StudyPointer& study) {
+    return TableBuilder(study->diagnosis.findings)
+        .add("kind", "Kind", Unit::Text, &Finding::kind)
+        .add("message", "Finding", Unit::Text, &Finding::message)
+        .add("ranks", "Ranks", Unit::Text, &Finding::ranks)
+        .add("group", "", Unit::Text, &Finding::group)
+        .add("seq", "", Unit::Id, [](const Finding& finding) { return knownSeq(finding.seq); })
+        .add("waiting_ranks", "", Unit::Text, &Finding::victims)
+        .add("source", "", Unit::Text,
+             [](const Finding& finding) { return unlessEmpty(finding.source); })
+        .add("details", "", Unit::Text,
+             [](const Finding& finding) {
+                 return fmt::format("{}", fmt::join(finding.details, "\n"));
+             })
+        .done();
+}
+
+}  // namespace ranklane

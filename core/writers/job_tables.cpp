@@ -1,0 +1,58 @@
+#include "core/analysis/devices.h"
+#include "core/writers/table_builder.h"
+#include "core/writers/tables.h"
+
+namespace ranklane {
+
+Table devicesTable(const StudyPointer& study) {
+    using Item = std::pair<RankSlot, const Device*>;
+    std::vector<Item> rows;
+    for (RankSlot slot = 0; slot < study->job().ranks().size(); ++slot) {
+        for (const Device* device : devicesOf(study->job(), slot)) rows.emplace_back(slot, device);
+    }
+    return TableBuilder(std::move(rows), study)
+        .addRank(&Item::first)
+        .add("id", "GPU", Unit::Id, [](const Item& row) { return row.second->id; })
+        .add("name", "Name", Unit::Text,
+             [](const Item& row) { return unlessEmpty(row.second->name); })
+        .add("memory_bytes", "Memory", Unit::Bytes,
+             [](const Item& row) { return row.second->number(device_key::kMemory); })
+        .add("compute_capability", "Capability", Unit::Id,
+             [](const Item& row) { return row.second->computeCapability(); })
+        .add("sms", "SMs", Unit::Count,
+             [](const Item& row) { return row.second->number(device_key::kSms); })
+        .done();
+}
+
+Table problemsTable(std::vector<PathProblem> problems) {
+    return TableBuilder(std::move(problems))
+        .add("path", "File", Unit::Text, &PathProblem::path)
+        .add("message", "Cause", Unit::Text, &PathProblem::message)
+        .done();
+}
+
+Table notesTable(const StudyPointer& study) {
+    using Item = std::pair<std::string, ImportNote>;
+    const Job& job = study->job();
+    std::vector<Item> rows;
+    for (const PathProblem& problem : job.failed())
+        rows.push_back({problem.path, {"failed", "Not read: " + problem.message, "", 1}});
+    for (const ImportNote& note : job.notes().all()) rows.emplace_back("all files", note);
+    for (const auto& trace : job.traces()) {
+        for (const ImportNote& note : trace->notes.all()) rows.emplace_back(trace->path, note);
+    }
+    for (const PathProblem& problem : job.skipped())
+        rows.push_back({problem.path, {"skipped", "Skipped: " + problem.message + ".", "", 1}});
+    return TableBuilder(std::move(rows))
+        .add("path", "", Unit::Text, &Item::first)
+        .add("", "File", Unit::Text,
+             [](const Item& row) { return row.first.substr(row.first.rfind('/') + 1); })
+        .add("kind", "Kind", Unit::Text, [](const Item& row) { return row.second.kind; })
+        .add("count", "Count", Unit::Count, [](const Item& row) { return row.second.count; })
+        .add("first_at", "First at", Unit::Text,
+             [](const Item& row) { return unlessEmpty(row.second.firstAt); })
+        .add("message", "Note", Unit::Text, [](const Item& row) { return row.second.message; })
+        .done();
+}
+
+}  // namespace ranklane

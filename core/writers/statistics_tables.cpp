@@ -1,0 +1,125 @@
+#include "core/writers/table_builder.h"
+#include "core/writers/tables.h"
+
+namespace ranklane {
+
+Table gpuTimeTable(const StudyPointer& study, std::vector<GpuTime> gpus) {
+    return TableBuilder(std::move(gpus), study)
+        .addRank(&GpuTime::slot)
+        .add("device", "GPU", Unit::Id, &GpuTime::device)
+        .addSplit(&GpuTime::whole)
+        .done();
+}
+
+Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus) {
+    struct Item {
+        RankSlot slot;
+        std::optional<int> device;
+        std::int64_t step;
+        TimeSplit split;
+    };
+    std::vector<Item> rows;
+    for (const GpuTime& gpu : gpus) {
+        for (const GpuTime::OfStep& step : gpu.steps)
+            rows.push_back({gpu.slot, gpu.device, step.number, step.split});
+    }
+    return TableBuilder(std::move(rows), study)
+        .addRank(&Item::slot)
+        .add("device", "GPU", Unit::Id, &Item::device)
+        .add("step", "Step", Unit::Id, &Item::step)
+        .addSplit(&Item::split)
+        .done();
+}
+
+Table namesTable(std::vector<NameStatistics> names) {
+    using Item = NameStatistics;
+    return TableBuilder(std::move(names))
+        .add("name", "Name", Unit::Text, &Item::name)
+        .add("count", "Count", Unit::Count, &Item::count)
+        .add("total_ns", "Total", Unit::Duration, &Item::total)
+        .add("self_ns", "Self", Unit::Duration, &Item::self)
+        .add("mean_ns", "Mean", Unit::Duration, &Item::mean)
+        .add("median_ns", "Median", Unit::Duration, &Item::median)
+        .add("p95_ns", "95th pct", Unit::Duration, &Item::p95)
+        .add("max_ns", "Max", Unit::Duration, &Item::max)
+        .done();
+}
+
+Table stepsTable(const StudyPointer& study) {
+    struct Item {
+        RankSlot slot;
+        std::uint32_t trace;
+        const Step* step;
+    };
+    std::vector<Item> rows;
+    for (const StepSeries& series : collectSteps(study->job())) {
+        for (const Step* step : series.steps) rows.push_back({series.slot, series.trace, step});
+    }
+    const Study* s = study.get();
+    const bool waits = showsWaiting(*study);
+    return TableBuilder(std::move(rows), study)
+        .addRank(&Item::slot)
+        .add("process", "", Unit::Text,
+             [s](const Item& row) { return s->job().ranks()[row.slot].title; })
+        .add("name", waits ? "" : "Name", Unit::Text,
+             [](const Item& row) { return row.step->name; })
+        .add("step", "Step", Unit::Id, [](const Item& row) { return row.step->number; })
+        .add("duration_ns", "Duration", Unit::Duration,
+             [](const Item& row) { return row.step->duration; })
+        .add("without_waiting_ns", waits ? "No waiting" : "", Unit::Duration,
+             [s](const Item& row) {
+                 const bool known = row.step->duration && !s->job().trace(row.trace).calls.empty();
+                 return known ? std::optional(*row.step->duration -
+                                              waitedIn(*s, row.trace, *row.step))
+                              : std::nullopt;
+             })
+        .done();
+}
+
+Table phasesTable(const StudyPointer& study) {
+    return TableBuilder(totalPhases(study->job()), study)
+        .add("name", "Phase", Unit::Text, &PhaseTotal::name)
+        .add("count", "Count", Unit::Count, &PhaseTotal::count)
+        .add("total_ns", "Total", Unit::Duration, &PhaseTotal::total)
+        .add("contains_others", "Contains others", Unit::Text, &PhaseTotal::isParent)
+        .done();
+}
+
+Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchResult>& result) {
+    const Job* job = &study->job();
+    const Nanos origin = study->extent.start;
+    return TableBuilder(indices(result->hits.size()), study)
+        .add("name", "Name", Unit::Text,
+             [result](std::uint32_t i) { return result->names[result->hits[i].name]; })
+        .addRank([job, result](std::uint32_t i) {
+            return job->slotOf(result->hits[i].slice.trace, result->hits[i].slice.place.lane);
+        })
+        .add("lane", "Lane", Unit::Text,
+             [job, result](std::uint32_t i) {
+                 return job->trace(result->hits[i].slice.trace)
+                     .laneTitle(result->hits[i].slice.place.lane);
+             })
+        .add("start_ns", "Start", Unit::Moment,
+             [origin, result](std::uint32_t i) { return result->hits[i].start - origin; })
+        .add("duration_ns", "Duration", Unit::Duration,
+             [result](std::uint32_t i) {
+                 return result->hits[i].duration < 0 ? std::nullopt
+                                                     : std::optional(result->hits[i].duration);
+             })
+        .done();
+}
+
+Table changesTable(std::vector<Change> changes) {
+    return TableBuilder(std::move(changes))
+        .add("section", "Of", Unit::Text, &Change::section)
+        .add("name", "Name", Unit::Text, &Change::name)
+        .add("before_ns", "Before", Unit::Duration, &Change::before)
+        .add("after_ns", "After", Unit::Duration, &Change::after)
+        .add("change_ns", "Change", Unit::Difference, &Change::difference)
+        .add("change_percent", "Change %", Unit::Percent, &Change::percent)
+        .add("count_before", "Count before", Unit::Count, &Change::countBefore)
+        .add("count_after", "Count after", Unit::Count, &Change::countAfter)
+        .done();
+}
+
+}  // namespace ranklane

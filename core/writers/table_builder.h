@@ -1,0 +1,86 @@
+#pragma once
+
+#include <numeric>
+
+#include "core/analysis/gpu_time.h"
+#include "core/writers/table.h"
+
+namespace ranklane {
+
+template <class T>
+Cell toCell(const T& value) {
+    if constexpr (requires { value.has_value(); }) {
+        return value ? toCell(*value) : Cell();
+    } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+        return static_cast<std::int64_t>(value);
+    } else if constexpr (std::is_convertible_v<T, std::string_view>) {
+        return std::string(value);
+    } else {
+        return value;
+    }
+}
+
+inline std::optional<std::string> unlessEmpty(const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
+}
+
+/// Builds a Table over rows that it owns. The rows may point into `study`, which it keeps alive.
+template <class Item>
+class TableBuilder {
+public:
+    explicit TableBuilder(std::vector<Item> rows, StudyPointer study = {})
+        : data_(std::make_shared<const Data>(std::move(rows), std::move(study))),
+          table_{data_->first.size(), {}} {}
+
+    template <class Get>
+    TableBuilder& add(const char* key, const char* title, Unit unit, Get get) {
+        table_.columns.push_back({key, title, unit, [data = data_, get](std::size_t row) {
+                                      return toCell(std::invoke(get, data->first[row]));
+                                  }});
+        return *this;
+    }
+    /// A rank's number for scripts, and its title for people.
+    template <class GetSlot>
+    TableBuilder& addRank(GetSlot slot) {
+        const Job* job = &data_->second->job();
+        add("rank", "", Unit::Id,
+            [job, slot](const Item& row) { return job->ranks()[std::invoke(slot, row)].number; });
+        return add("", "Rank", Unit::Text, [job, slot](const Item& row) {
+            return job->ranks()[std::invoke(slot, row)].title;
+        });
+    }
+    template <class GetSplit>
+    TableBuilder& addSplit(GetSplit split) {
+        const auto part = [split](Nanos TimeSplit::*field) {
+            return [split, field](const Item& row) { return std::invoke(split, row).*field; };
+        };
+        return add("span_ns", "Span", Unit::Duration, part(&TimeSplit::span))
+            .add("compute_ns", "Compute", Unit::Duration, part(&TimeSplit::compute))
+            .add("comm_ns", "Comm.", Unit::Duration, part(&TimeSplit::comm))
+            .add("exposed_comm_ns", "Exposed", Unit::Duration, part(&TimeSplit::exposedComm))
+            .add("exposed_copy_ns", "Copies", Unit::Duration, part(&TimeSplit::exposedCopy))
+            .add("idle_ns", "Idle", Unit::Duration, part(&TimeSplit::idle));
+    }
+    /// Whether the column before is a lower bound: a column for scripts, and a sign for people.
+    template <class Get>
+    TableBuilder& addLowerBound(const char* key, Get get) {
+        table_.columns.back().isAtLeast = [data = data_, get](std::size_t row) {
+            return get(data->first[row]);
+        };
+        return add(key, "", Unit::Text, get);
+    }
+    Table done() { return std::move(table_); }
+
+private:
+    using Data = std::pair<std::vector<Item>, StudyPointer>;
+    std::shared_ptr<const Data> data_;
+    Table table_;
+};
+
+inline std::vector<std::uint32_t> indices(std::size_t count) {
+    std::vector<std::uint32_t> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+}
+
+}  // namespace ranklane
