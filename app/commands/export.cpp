@@ -11,7 +11,6 @@ int exportTrace(const Options& options) {
     Report report;
     std::int64_t slices = 0;
     if (!study->job().empty()) {
-        refuseToOverwrite(study->job(), options.output);
         slices = exportChromeTrace(*study, choiceOf(*study, options), options.output);
         if (options.output != "/dev/stdout")
             report.addText(

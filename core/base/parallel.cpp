@@ -59,6 +59,7 @@ void repeatOnSpareCores(SpareCores& cores, const std::function<bool()>& step) {
 
 void parallelFor(SpareCores& cores, std::size_t count,
                  const std::function<void(std::size_t)>& work) {
+    if (count == 0) return;
     if (count == 1) return work(0);
     std::atomic<std::size_t> next = 0;
     repeatOnSpareCores(cores, [&] {

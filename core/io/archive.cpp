@@ -106,6 +106,14 @@ bool isArchive(std::string_view head) {
     return tar || bzip2 || zip || head.starts_with("\3757zXZ\0"sv);
 }
 
+std::filesystem::path fileHolding(const std::filesystem::path& path) {
+    std::error_code ignored;
+    for (auto above = path; above.has_relative_path(); above = above.parent_path()) {
+        if (std::filesystem::is_regular_file(above, ignored)) return above;
+    }
+    return path;
+}
+
 void readArchive(ByteSource& archive, const OnArchiveMember& onMember) {
     Archive reader(archive);
     while (true) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -17,5 +18,8 @@ using OnArchiveMember = std::function<void(const std::string&, std::unique_ptr<B
 /// Reads each file of an archive in place: nothing is unpacked to disk. Throws ReadError where
 /// the archive is damaged, after the members before that point.
 void readArchive(ByteSource& archive, const OnArchiveMember& onMember);
+
+/// The archive on disk for a member's path, such as "job.tar/rank-0.json"; else the path itself.
+std::filesystem::path fileHolding(const std::filesystem::path& path);
 
 }  // namespace ranklane

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/io/output_file.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -21,7 +22,9 @@ public:
         const fs::path real = fs::canonical(path, error);
         if (!seen_.insert(error ? path : real).second) return;
 
-        if (fs::is_regular_file(status)) {
+        if (!named && OutputFile::isUnfinished(path)) {
+            refuse("it is an export that was not finished");
+        } else if (fs::is_regular_file(status)) {
             const std::uint64_t size = fs::file_size(path, error);
             found.push_back({path, error ? 0 : size, root, named, {}});
         } else if (!fs::is_directory(status)) {

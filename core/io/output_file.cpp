@@ -22,6 +22,10 @@ OutputFile::Compression OutputFile::compressionFor(const fs::path& path) {
     return path.extension() == ".zst" ? Compression::Zstd : Compression::None;
 }
 
+bool OutputFile::isUnfinished(const fs::path& path) {
+    return path.filename().string().starts_with(".ranklane-") && path.extension() == ".part";
+}
+
 OutputFile::OutputFile(fs::path path, Compression compression) : path_(std::move(path)) {
     const auto sink = [this](std::string_view bytes) { put(bytes); };
     if (compression == Compression::Gzip) compressor_ = Compressor::gzip(sink);
@@ -67,6 +71,9 @@ void OutputFile::commit() {
     if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(lastError());
     if (temporary_.empty()) return;
     std::error_code error;
+    // A private file must not become public by being written again.
+    if (const fs::file_status old = fs::status(target_, error); !error)
+        fs::permissions(temporary_, old.permissions(), error);
     fs::rename(temporary_, target_, error);
     if (error) fail(error);
     temporary_.clear();

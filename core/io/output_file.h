@@ -17,6 +17,9 @@ public:
     /// By the name's ending: `.gz`, `.zst` or neither.
     static Compression compressionFor(const std::filesystem::path& path);
 
+    /// Whether `path` is what a write leaves beside its target while it runs, or if it is killed.
+    static bool isUnfinished(const std::filesystem::path& path);
+
     explicit OutputFile(std::filesystem::path path, Compression compression = Compression::None);
     ~OutputFile();
     OutputFile(const OutputFile&) = delete;

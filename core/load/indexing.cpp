@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "core/io/archive.h"
 #include "core/io/output_file.h"
 #include "core/stored/index_file.h"
 #include "core/text/strings.h"
@@ -22,11 +23,8 @@ fs::path indexPath(const fs::path& folder, const fs::path& trace) {
 }
 
 /// A member of an archive changes when the archive does.
-SourceStamp stampOf(fs::path trace) {
-    std::error_code ignored;
-    while (!fs::is_regular_file(trace, ignored) && trace.has_relative_path())
-        trace = trace.parent_path();
-    return SourceStamp::of(trace);
+SourceStamp stampOf(const fs::path& trace) {
+    return SourceStamp::of(fileHolding(trace));
 }
 
 }  // namespace
@@ -66,8 +64,7 @@ IndexReport indexFiles(const std::vector<fs::path>& paths, const fs::path& folde
     // The output may lie among the input, and grow while other tasks list it: it takes no turn.
     std::size_t turn = 0;
     options.wanted = [&](const fs::path& file) {
-        const bool isOutput =
-            file.extension() == kIndexEnding || file.filename().string().starts_with(".ranklane-");
+        const bool isOutput = file.extension() == kIndexEnding || OutputFile::isUnfinished(file);
         return !isOutput && turn++ % shard.count == shard.index && !isDone(file);
     };
     options.keepTraces = false;

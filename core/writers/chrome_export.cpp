@@ -223,17 +223,9 @@ private:
 
 }  // namespace
 
-void refuseToOverwrite(const Job& job, const std::filesystem::path& path) {
-    std::error_code ignored;
-    for (const auto& trace : job.traces()) {
-        if (std::filesystem::equivalent(trace->path, path, ignored))
-            throw WriteError(
-                fmt::format("cannot write {}: it is one of the job's own files", path.string()));
-    }
-}
-
 std::int64_t exportChromeTrace(const Study& study, const ExportChoice& choice,
                                const std::filesystem::path& path, const CancelToken& cancel) {
+    refuseToOverwrite(study.job(), path);
     return Exporter(study, choice, path, cancel).run();
 }
 

@@ -4,11 +4,9 @@
 
 #include "core/analysis/study.h"
 #include "core/base/errors.h"
+#include "core/writers/input_guard.h"
 
 namespace ranklane {
-
-/// Throws WriteError if `path` is one of the job's own files: input is never written to.
-void refuseToOverwrite(const Job& job, const std::filesystem::path& path);
 
 struct ExportChoice {
     TimeRange range = TimeRange::all();  ///< Aligned. Slices that touch it are written whole.

@@ -1,5 +1,5 @@
 # Compiled in every configuration, so that it cannot rot. Only clang can link it with libFuzzer.
-add_library(fuzz_targets OBJECT fuzzer.cpp)
+add_library(fuzz_targets OBJECT exercise.cpp targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC ranklane_core)
 if(RANKLANE_SANITIZE MATCHES "fuzzer")
   add_executable(fuzzer)

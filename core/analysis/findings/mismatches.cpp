@@ -81,6 +81,14 @@ std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& asp
     return sides;
 }
 
+/// "all_reduce Float [[1024]]", without what was not recorded.
+std::string describeCall(const CallShape& shape) {
+    std::string text(nameOf(shape.op));
+    if (!shape.dtype.empty()) text += " " + shape.dtype;
+    if (!shape.inputSizes.empty()) return text + " " + shape.inputSizes;
+    return shape.inputElements ? text + " " + countOf(*shape.inputElements, "element") : text;
+}
+
 Finding report(const Study& study, CollectiveId id, const Aspect& aspect,
                const std::vector<Side>& sides) {
     Finding finding = findingAbout(study, id, aspect.kind, Verdict::Mismatch);
@@ -95,11 +103,9 @@ Finding report(const Study& study, CollectiveId id, const Aspect& aspect,
         const CallShape& shape = study.job().shape(side.example);
         const std::string source = sourceOf(study.job(), side.example);
         if (&side == &sides.front() && !source.empty()) finding.source = source;
-        finding.details.push_back(fmt::format(
-            "{}: {} {} {}{}", capitalised(who(side)), nameOf(shape.op), shape.dtype,
-            shape.inputSizes.empty() ? countOf(shape.inputElements.value_or(0), "element")
-                                     : shape.inputSizes,
-            source.empty() ? "" : " at " + source));
+        finding.details.push_back(fmt::format("{}: {}{}", capitalised(who(side)),
+                                              describeCall(shape),
+                                              source.empty() ? "" : " at " + source));
     }
     sortUnique(finding.ranks);
     finding.message =

@@ -1,0 +1,59 @@
+#include "tests/fuzz/exercise.h"
+
+#include "core/analysis/devices.h"
+#include "core/analysis/occupancy.h"
+#include "core/analysis/overview.h"
+#include "core/analysis/slice_relations.h"
+#include "core/analysis/wording.h"
+#include "core/text/json_fields.h"
+#include "core/writers/chrome_export.h"
+#include "core/writers/tables.h"
+
+namespace ranklane::fuzzing {
+namespace {
+
+/// What a click on the last slice of each row would work out.
+void selectSlices(const Trace& trace) {
+    const DetailSlot::Pointer detail = trace.detail->get();
+    ArgsReader args(detail->args);
+    int left = 8;
+    for (LaneId lane = 0; lane < detail->lanes.size(); ++lane) {
+        for (std::uint32_t row = 0; row < detail->lanes[lane].size() && left-- > 0; ++row) {
+            const std::span<const Slice> slices = detail->lanes[lane][row].tree.slices();
+            if (slices.empty()) continue;
+            const SlicePlace place = detail->placeOf(lane, row, slices.back());
+            launchChain(*detail, place, flowsOf(*detail, place));
+            launchedCollective(*detail, place);
+            const auto launch = readLaunch(args.text(slices.back().args));
+            if (launch && !trace.devices.empty()) estimateOccupancy(*launch, trace.devices.front());
+        }
+    }
+}
+
+}  // namespace
+
+void exercise(const Job& job) {
+    const StudyPointer study = studyJob(job);
+    describeJob(*study);
+    overviewOf(*study);
+    bandwidthBySize(*study);
+    stepGrid(*study, true);
+    gpuModels(job);
+    selectSlices(job.trace(0));
+    exportChromeTrace(*study, {}, "/dev/null");
+
+    const auto hits = std::make_shared<SearchResult>(searchSlices(*study, containing("ll"), false));
+    for (const Table& table :
+         {collectivesTable(study), clocksTable(study), findingsTable(study), stepsTable(study),
+          phasesTable(study), devicesTable(study), notesTable(study), searchTable(study, hits),
+          gpuStepsTable(study, measureGpuTime(*study)), namesTable(statisticsByName(*study, {})),
+          changesTable(compareRuns(*study, *study).changes)}) {
+        // Writing is slow under the sanitizers, and the last row shows as much as any.
+        if (table.rowCount == 0) continue;
+        const Table last = selectRows(table, {table.rowCount - 1});
+        expect(json::Value::accept(tableAsJson(last)));
+        tableAsText(last);
+    }
+}
+
+}  // namespace ranklane::fuzzing

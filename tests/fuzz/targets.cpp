@@ -1,0 +1,108 @@
+// One libFuzzer program for all parsers. RANKLANE_FUZZ names the one to feed; see tests/fuzz/run.
+#include <fmt/format.h>
+
+#include "core/io/archive.h"
+#include "core/io/sources.h"
+#include "core/readers/chrome/chrome_reader.h"
+#include "core/readers/flight_recorder/recorder_reader.h"
+#include "core/readers/nsight/nsight_reader.h"
+#include "core/readers/rank_list.h"
+#include "core/readers/step_log/log_reader.h"
+#include "core/stored/saved_view.h"
+#include "core/stored/trace_codec.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+#include "tests/fuzz/exercise.h"
+
+namespace ranklane::fuzzing {
+namespace {
+
+std::shared_ptr<Trace> readWith(const Reader& reader, std::string_view bytes, std::size_t rank,
+                                std::size_t chunkBytes) {
+    ByteStream stream(openMemory(std::string(bytes)));
+    if (!reader.recognises(stream.peek(bytes.size()))) throw NotATrace("not this format");
+    SpareCores cores;
+    ReadContext context{stream, cores, {}, {}, chunkBytes};
+    TraceBuilder builder(fmt::format("rank_{}", rank));
+    reader.read(context, builder);
+    return builder.finish(cores);
+}
+
+/// One input may hold several files, so that matching and diagnosis are reached too.
+void fuzzReader(const Reader& reader, std::string_view bytes) {
+    constexpr std::string_view kNextFile = "\n@next\n";
+    std::vector<std::shared_ptr<const Trace>> traces;
+    for (std::size_t at = 0; at < bytes.size() && traces.size() < 4;) {
+        const std::string_view file = bytes.substr(at, bytes.find(kNextFile, at) - at);
+        traces.push_back(readWith(reader, file, traces.size(), 16 + file.size() % 300));
+        at += file.size() + kNextFile.size();
+    }
+    if (traces.empty()) return;
+    try {
+        exercise(Job(traces));
+        // What can be read can be indexed, and the index can be read.
+        const Trace& trace = *traces.back();
+        stored::checkFit(stored::decodeSummary(stored::encodeSummary(trace)),
+                         stored::decodeDetail(stored::encodeDetail(*trace.detail->get())));
+    } catch (const ReadError&) {
+        std::abort();
+    }
+}
+
+/// The checksums are left out, or no mutation would get past them. The first two bytes say where
+/// the summary ends and the detail begins.
+void fuzzIndex(std::string_view bytes) {
+    if (bytes.size() < 2) return;
+    const std::size_t split = std::min<std::size_t>(
+        static_cast<unsigned char>(bytes[0]) | static_cast<unsigned char>(bytes[1]) << 8,
+        bytes.size() - 2);
+    auto trace =
+        std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(2, split))));
+    auto detail = std::make_shared<const Detail>(
+        stored::decodeDetail(stored::packFrame(bytes.substr(2 + split))));
+    stored::checkFit(*trace, *detail);
+    trace->detail = std::make_shared<DetailSlot>(detail);
+    exercise(Job({trace}));
+}
+
+/// What users type, and the layers around a file: encodings, compression and archives.
+void fuzzText(std::string_view bytes) {
+    const std::string_view typed = bytes.substr(0, 24);
+    if (const auto time = parseDuration(typed))
+        expect(parseDuration(formatExactDuration(*time)) == time);
+    parseByteSize(typed);
+    parseRanks(typed.substr(0, 12));
+    parseRankList(typed, 64);
+
+    constexpr std::size_t kMostBytes = std::size_t{64} << 10;
+    const DecodedStream stream = decode(openMemory(std::string(bytes)));
+    if (!isArchive(stream.bytes->peek(512))) return void(validUtf8(stream.bytes->peek(kMostBytes)));
+    readArchive(*stream.bytes, [](const std::string&, std::unique_ptr<ByteSource> member) {
+        ByteStream(std::move(member)).peek(kMostBytes);
+    });
+}
+
+void (*targetNamed(const char* name))(std::string_view) {
+    const std::map<std::string_view, void (*)(std::string_view)> targets = {
+        {"json", [](std::string_view bytes) { fuzzReader(kChromeReader, bytes); }},
+        {"pickle", [](std::string_view bytes) { fuzzReader(kRecorderReader, bytes); }},
+        {"log", [](std::string_view bytes) { fuzzReader(kLogReader, bytes); }},
+        {"nsight", [](std::string_view bytes) { fuzzReader(kNsightReader, bytes); }},
+        {"index", fuzzIndex},
+        {"view", [](std::string_view bytes) { parseSavedView(bytes, "/nowhere"); }},
+        {"text", fuzzText}};
+    return targets.at(name != nullptr ? name : "json");
+}
+
+}  // namespace
+}  // namespace ranklane::fuzzing
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const auto kTarget = ranklane::fuzzing::targetNamed(std::getenv("RANKLANE_FUZZ"));
+    try {
+        kTarget({reinterpret_cast<const char*>(data), size});
+    } catch (const ranklane::ReadError&) {
+        // A clear refusal is the right answer to most inputs.
+    }
+    return 0;
+}
