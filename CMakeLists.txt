@@ -5,6 +5,7 @@ project(ranklane VERSION 0.1.0 DESCRIPTION "Timeline viewer for distributed GPU 
 option(RANKLANE_GUI "Build the program and its widgets (needs Qt 6)" ON)
 option(RANKLANE_TESTS "Build the tests (needs Catch2)" ON)
 option(RANKLANE_BENCH "Build the benchmarks (needs Google Benchmark)" OFF)
+option(RANKLANE_ISAL "Inflate gzip with ISA-L where it is found; else with zlib" ON)
 option(RANKLANE_WERROR "Treat compiler warnings as errors" OFF)
 set(RANKLANE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 

@@ -16,7 +16,7 @@ target_link_libraries(ranklane_core
   PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::ZSTD SQLite::SQLite3 LibArchive::LibArchive)
 target_compile_definitions(ranklane_core PRIVATE ZLIB_CONST)
-if(ISAL_FOUND)
+if(RANKLANE_ISAL AND ISAL_FOUND)
   target_link_libraries(ranklane_core PRIVATE PkgConfig::ISAL)
   set_source_files_properties(io/gzip_source.cpp PROPERTIES COMPILE_DEFINITIONS RANKLANE_HAS_ISAL)
 endif()
