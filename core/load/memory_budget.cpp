@@ -109,7 +109,7 @@ void MemoryBudget::trim(const DetailSlot* keep) {
         } catch (const WriteError& error) {
             markResident(victim.get());
             const std::scoped_lock lock(mutex_);
-            problem_ = error.what();
+            problem_ = std::string("The memory budget is not kept: ") + error.what();
             return;
         }
     }

@@ -22,7 +22,7 @@ public:
 
     void setBytes(std::size_t bytes);
     void admit(const std::shared_ptr<const Trace>& trace);
-    /// Why the budget is not being kept, such as a full disk. Empty if it is.
+    /// A sentence on why the budget is not being kept, such as a full disk. Empty if it is.
     std::string problem() const;
 
 private:

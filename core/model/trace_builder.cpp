@@ -120,6 +120,11 @@ void TraceBuilder::applyTimeBase() {
         for (CounterSample& sample : samples) shift(sample.time);
     }
     for (FlowPoint& point : detail_.flows) shift(point.time);
+    // Arrows are no part of the view, so its check does not cover them.
+    const auto lost = std::erase_if(
+        detail_.flows, [](const FlowPoint& point) { return !isValidTime(point.time); });
+    trace_.notes.add("no-time", "An arrow's time was out of range, and it was left out.", {},
+                     static_cast<std::int64_t>(lost));
     for (CollectiveCall& call : trace_.calls) shift(call.start, call.end);
     for (Timeout& timeout : trace_.timeouts) shift(timeout.time);
     for (Step& step : trace_.steps) shift(step.range.start, step.range.end);

@@ -59,7 +59,7 @@ private:
         } else if constexpr (requires { value.second; }) {
             (*this)(value.first, value.second);
         } else {
-            std::apply([this](const auto&... fields) { (put(fields), ...); }, fieldsOf(value));
+            std::apply([this](const auto&... fields) { (*this)(fields...); }, fieldsOf(value));
         }
     }
 };
@@ -125,7 +125,7 @@ private:
     template <class T>
         requires(!Scalar<T>)
     void get(T& value) {
-        std::apply([this](auto&... fields) { (get(fields), ...); }, fieldsOf(value));
+        std::apply([this](auto&... fields) { (*this)(fields...); }, fieldsOf(value));
     }
 
     std::string_view bytes_;

@@ -1,5 +1,6 @@
 // One libFuzzer program for all parsers. RANKLANE_FUZZ names the one to feed; see tests/fuzz/run.
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 #include "core/io/archive.h"
 #include "core/io/sources.h"
@@ -17,6 +18,8 @@
 namespace ranklane::fuzzing {
 namespace {
 
+constexpr std::string_view kNextFile = "\n@next\n";
+
 std::shared_ptr<Trace> readWith(const Reader& reader, std::string_view bytes, std::size_t rank,
                                 std::size_t chunkBytes) {
     ByteStream stream(openMemory(std::string(bytes)));
@@ -30,7 +33,6 @@ std::shared_ptr<Trace> readWith(const Reader& reader, std::string_view bytes, st
 
 /// One input may hold several files, so that matching and diagnosis are reached too.
 void fuzzReader(const Reader& reader, std::string_view bytes) {
-    constexpr std::string_view kNextFile = "\n@next\n";
     std::vector<std::shared_ptr<const Trace>> traces;
     for (std::size_t at = 0; at < bytes.size() && traces.size() < 4;) {
         const std::string_view file = bytes.substr(at, bytes.find(kNextFile, at) - at);
@@ -49,17 +51,33 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
     }
 }
 
-/// The checksums are left out, or no mutation would get past them. The first two bytes say where
-/// the summary ends and the detail begins.
+/// Takes a database, or the SQL that makes one: changed bytes damage pages, and changed SQL values.
+void fuzzNsight(std::string_view bytes) {
+    if (bytes.starts_with("SQLite")) return fuzzReader(kNsightReader, bytes);
+    sqlite3* database = nullptr;
+    sqlite3_open(":memory:", &database);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, 10'000);
+    sqlite3_progress_handler(
+        database, 100'000, [](void*) { return 1; }, nullptr);
+    sqlite3_exec(database, std::string(bytes).c_str(), nullptr, nullptr, nullptr);
+    sqlite3_int64 size = 0;
+    const std::unique_ptr<unsigned char, decltype(&sqlite3_free)> image(
+        sqlite3_serialize(database, "main", &size, 0), sqlite3_free);
+    sqlite3_close(database);
+    if (image)
+        fuzzReader(kNsightReader,
+                   {reinterpret_cast<const char*>(image.get()), static_cast<std::size_t>(size)});
+}
+
+/// Takes the summary and the detail unpacked, or no mutation would get past their checksums.
 void fuzzIndex(std::string_view bytes) {
-    if (bytes.size() < 2) return;
-    const std::size_t split = std::min<std::size_t>(
-        static_cast<unsigned char>(bytes[0]) | static_cast<unsigned char>(bytes[1]) << 8,
-        bytes.size() - 2);
+    const std::size_t split = bytes.find(kNextFile);
+    if (split == std::string_view::npos) return;
     auto trace =
-        std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(2, split))));
+        std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(0, split))));
     auto detail = std::make_shared<const Detail>(
-        stored::decodeDetail(stored::packFrame(bytes.substr(2 + split))));
+        stored::decodeDetail(stored::packFrame(bytes.substr(split + kNextFile.size()))));
     stored::checkFit(*trace, *detail);
     trace->detail = std::make_shared<DetailSlot>(detail);
     exercise(Job({trace}));
@@ -87,7 +105,7 @@ void (*targetNamed(const char* name))(std::string_view) {
         {"json", [](std::string_view bytes) { fuzzReader(kChromeReader, bytes); }},
         {"pickle", [](std::string_view bytes) { fuzzReader(kRecorderReader, bytes); }},
         {"log", [](std::string_view bytes) { fuzzReader(kLogReader, bytes); }},
-        {"nsight", [](std::string_view bytes) { fuzzReader(kNsightReader, bytes); }},
+        {"nsight", fuzzNsight},
         {"index", fuzzIndex},
         {"view", [](std::string_view bytes) { parseSavedView(bytes, "/nowhere"); }},
         {"text", fuzzText}};

@@ -87,6 +87,13 @@ TEST_CASE("An index of version 1 still opens") {
     CHECK(study->job().rankNumbers() == Ranks{1});
 }
 
+TEST_CASE("An arrow that the time base carries out of range does not spoil the index") {
+    const TracePointer trace = read(R"({"baseTimeNanoseconds": 1700000000000000000, "traceEvents": [
+        {"ph": "X", "name": "a", "ts": 1, "dur": 1}, {"ph": "s", "id": 5, "ts": 3999999999999999}]})");
+    CHECK(noteKinds(*trace) == Strings{"no-time"});
+    CHECK(stored::decodeDetail(stored::encodeDetail(*trace->detail->get())).flows.empty());
+}
+
 TEST_CASE("A damaged or newer index is refused") {
     const TempFolder folder;
     writeIndex(*profile(0, 1, Json::array({complete("a", "c", 1, 1)})), {}, folder / "a");
