@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <clocale>
+#include <csignal>
 
 #include "app/commands/command.h"
 
@@ -142,6 +143,10 @@ private:
 int main(int count, char** arguments) {
     // libarchive turns the names in an archive into the locale's encoding.
     std::setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef SIGXFSZ
+    // A write past the limit on file sizes then fails with a message, as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
     try {
         return CommandLine().run(count, arguments);
     } catch (const std::bad_alloc&) {

@@ -30,8 +30,8 @@ void Background::post(const CancelToken& token, std::function<void()> call) {
         Qt::QueuedConnection);
 }
 
-void Background::waitForAll() {
-    pool().waitForDone();
+bool Background::waitForAll(int milliseconds) {
+    return pool().waitForDone(milliseconds);
 }
 
 void Background::start(const CancelToken& token, std::function<std::function<void()>()> work) {

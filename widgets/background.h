@@ -35,8 +35,8 @@ public:
 
     /// Runs `call` on the window's thread, unless `token` is cancelled by then.
     static void post(const CancelToken& token, std::function<void()> call);
-    /// Before the application ends.
-    static void waitForAll();
+    /// Returns whether all work ended within `milliseconds`. The default has no limit.
+    static bool waitForAll(int milliseconds = -1);
 
 private:
     void start(const CancelToken& token, std::function<std::function<void()>()> work);

@@ -39,11 +39,11 @@ QTabBar::tab { color: $faint; padding: 6px 12px; border: none; border-bottom: 2p
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
 QTabBar::tab:focus { background: $selected; }
 QTableView { border: none; background: $canvas; selection-background-color: $selected; selection-color: $text; }
-QTableView::item { padding: 0 3px; }
+QTableView::item { border: none; padding: 0 4px; }
 QTableView::item:selected { background: $selected; color: $text; }
 QHeaderView { background: $canvas; }
-QHeaderView::section { background: $canvas; color: $faint; border: none; border-bottom: 1px solid $line; padding: 3px 6px; }
-QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
+QHeaderView::section { background: $canvas; color: $faint; border: none; border-bottom: 1px solid $line; padding: 3px 7px; }
+        QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
 QPushButton#sectionHeader:focus { background: $selected; }
 QLabel#hint { color: $faint; }
 )";
@@ -135,7 +135,7 @@ QRgb Theme::sliceColour(const Label& label, bool byName) const {
     // Host work stays quiet: pale shades that tell neighbours apart and compete with nothing.
     const auto quiet = [&](int hue, int spread, int saturation) {
         return QColor::fromHsl(hue + hash * spread / 3600, dark ? saturation * 3 / 5 : saturation,
-                               (dark ? 88 : 204) + hash % 4 * 4)
+                               (dark ? 94 : 198) + hash % 4 * 4)
             .rgb();
     };
     switch (label.kind) {
@@ -148,8 +148,13 @@ QRgb Theme::sliceColour(const Label& label, bool byName) const {
         case Kind::Fault: return 0xffc9463d;
         case Kind::GpuAnnotation: return quiet(210, 10, 40);
         case Kind::Python: return quiet(185, 50, 70);
-        case Kind::Runtime: return quiet(215, 15, 90);
-        case Kind::Other: return quiet(160, 170, 100);
+        case Kind::Runtime:
+            return quiet(215, 15, 90);
+            // A trace of no known kind has nothing else to show, so its slices must not be faint.
+        case Kind::Other:
+            return QColor::fromHsl(160 + hash * 170 / 3600, dark ? 70 : 105,
+                                   (dark ? 112 : 168) + hash % 4 * 4)
+                .rgb();
         default: return quiet(240, 75, 95);
     }
 }

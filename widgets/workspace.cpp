@@ -48,6 +48,7 @@ Background::OnFailure Workspace::reporter() {
 void Workspace::setStudy(StudyPointer study, bool sameJob) {
     selecting_.cancel();
     aligning_.cancel();
+    emit studyLeaving();
     const Scene old =
         std::exchange(scene_, {.study = std::move(study), .colourByName = scene_.colourByName});
     const TimeRange view = scene_.study->view.empty() ? scene_.range : scene_.study->view;
@@ -216,14 +217,14 @@ void Workspace::selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask
         reveal);
 }
 
-void Workspace::selectCall(CallRef call, Reveal reveal) {
+void Workspace::selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> culprit) {
     const CollectiveCall own = study().job().call(call);
     selectIn(
         call.trace,
         [own](const Detail& detail) {
             return sliceStartingAt(detail, own.lane, own.start, maskOf(Kind::Communication));
         },
-        reveal, {}, call);
+        reveal, culprit, call);
 }
 
 void Workspace::selectCollective(CollectiveId id, Reveal reveal) {
@@ -239,14 +240,7 @@ void Workspace::showFinding(const Finding& finding) {
     if (finding.collective != kNone) {
         const std::span<const Member> members = study().members(finding.collective);
         const auto own = std::ranges::find(members, culprit.value_or(kNone), &Member::slot);
-        const CallRef ref = own != members.end() ? own->call : members.front().call;
-        const CollectiveCall call = study().job().call(ref);
-        selectIn(
-            ref.trace,
-            [call](const Detail& detail) {
-                return sliceStartingAt(detail, call.lane, call.start, maskOf(Kind::Communication));
-            },
-            Reveal::Zoom, culprit, ref);
+        selectCall((own != members.end() ? *own : members.front()).call, Reveal::Zoom, culprit);
     } else if (finding.trace != kNone) {
         selectIn(
             finding.trace,

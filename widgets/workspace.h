@@ -46,7 +46,8 @@ public:
     void select(SliceRef slice, Reveal reveal);
     /// The slice of one of `kinds` that starts at `start`, in recorded time.
     void selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds, Reveal reveal);
-    void selectCall(CallRef call, Reveal reveal);
+    /// The lanes then scroll on to `culprit`, if there is one.
+    void selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> culprit = {});
     /// Selects the call of the member that arrived last.
     void selectCollective(CollectiveId id, Reveal reveal);
     void selectRank(RankSlot rank, const Device* device);
@@ -57,6 +58,8 @@ public:
     Background::OnFailure reporter();
 
 signals:
+    /// Before `studyChanged`. Whoever holds or points into the old study lets go of it.
+    void studyLeaving();
     void studyChanged();
     void lanesChanged();
     void selectionChanged();
@@ -66,7 +69,6 @@ signals:
     void sceneChanged();
     void revealSlice(ranklane::SliceRef slice);
     void revealRank(ranklane::RankSlot rank);
-    void revealDevice();
     void failed(const QString& message);
     /// Widgets touch no files, so the application writes it.
     void csvRequested(const QString& name, const ranklane::Table& table);

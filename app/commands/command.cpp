@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 
 namespace ranklane::commands {
 namespace {
@@ -55,7 +54,7 @@ Loaded load(const std::vector<std::string>& paths, const Options& options) {
     printFailures(result.job.failed());
     if (result.job.empty()) printFailures(result.job.skipped());
     if (const std::string problem = loading.budget->problem(); !problem.empty())
-        fmt::print(stderr, "ranklane: the memory budget is not kept: {}\n", problem);
+        fmt::print(stderr, "ranklane: {}\n", problem);
     const Exit status = result.everyPathRead && !result.job.empty() ? Done : Failed;
     return {studyJob(std::move(result.job), {.automatic = options.clocks == "aligned"}), status};
 }
@@ -84,73 +83,6 @@ ExportChoice choiceOf(const Study& study, const Options& options) {
                         known.empty() ? "no known ranks" : "only " + nameRanks(known)));
     }
     return choice;
-}
-
-void Report::addValue(std::string_view key, const std::string& json) {
-    entries_.push_back({std::string(key), json});
-}
-
-void Report::addTable(std::string_view key, std::string_view heading, Table table,
-                      std::size_t mostTextRows) {
-    if (!heading.empty() && table.rowCount > 0) {
-        entries_.push_back({std::string(key),
-                            {},
-                            std::move(table),
-                            std::exchange(text_, {}),
-                            std::string(heading),
-                            mostTextRows});
-    } else {
-        entries_.push_back({std::string(key), {}, std::move(table)});
-    }
-}
-
-void Report::addProblems(const std::vector<PathProblem>& failed,
-                         const std::vector<PathProblem>& skipped) {
-    addTable("failed", "", problemsTable(failed));
-    addTable("skipped", "", problemsTable(skipped));
-}
-
-std::string Report::asText() const {
-    std::string text;
-    for (const Entry& entry : entries_) {
-        if (!entry.table || entry.heading.empty()) continue;
-        text += entry.textBefore;
-        text += fmt::format("{}{}\n{}", text.empty() ? "" : "\n", entry.heading,
-                            tableAsText(*entry.table, entry.mostTextRows));
-    }
-    return text + text_;
-}
-
-std::string Report::asJson() const {
-    std::string json = "{\n  \"schema\": 1";
-    for (const Entry& entry : entries_)
-        json += fmt::format(",\n  \"{}\": {}", entry.key,
-                            entry.table ? tableAsJson(*entry.table) : entry.json);
-    return json + "\n}\n";
-}
-
-std::string Report::asCsv(const std::string& key) const {
-    const auto firstWithRows =
-        std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.heading.empty(); });
-    if (key.empty() && firstWithRows != entries_.end()) return asCsv(firstWithRows->key);
-    std::vector<std::string_view> keys;
-    for (const Entry& entry : entries_) {
-        if (!entry.table) continue;
-        if (key.empty() || entry.key == key) return tableAsCsv(*entry.table);
-        keys.emplace_back(entry.key);
-    }
-    throw UsageError(fmt::format("--table {}: choose one of {}", key, fmt::join(keys, ", ")));
-}
-
-void Report::print(const Options& options) const {
-    std::string all;
-    if (options.csv)
-        all = asCsv(options.table);
-    else
-        all = options.json ? asJson() : asText();
-    if (std::fwrite(all.data(), 1, all.size(), stdout) != all.size() || std::fflush(stdout) != 0) {
-        throw WriteError("cannot write the report: " + std::generic_category().message(errno));
-    }
 }
 
 }  // namespace ranklane::commands

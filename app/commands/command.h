@@ -6,7 +6,6 @@
 
 #include "core/load/loader.h"
 #include "core/writers/chrome_export.h"
-#include "core/writers/table.h"
 
 /// What the commands share. Each has a file of its own, and returns the exit status.
 namespace ranklane::commands {
@@ -51,35 +50,6 @@ struct Loaded {
 Loaded load(const std::vector<std::string>& paths, const Options& options);
 /// From `--from`, `--to` and `--ranks`.
 ExportChoice choiceOf(const Study& study, const Options& options);
-
-/// A command's result, which prints as text, JSON or CSV.
-class Report {
-public:
-    void addValue(std::string_view key, const std::string& json);
-    /// With no `heading`, it is left out of the text.
-    void addTable(std::string_view key, std::string_view heading, Table table,
-                  std::size_t mostTextRows = SIZE_MAX);
-    void addText(std::string_view text) { text_ += text; }
-    void addProblems(const std::vector<PathProblem>& failed,
-                     const std::vector<PathProblem>& skipped);
-    void print(const Options& options) const;
-
-private:
-    struct Entry {
-        std::string key;
-        std::string json;
-        std::optional<Table> table;
-        std::string textBefore;
-        std::string heading;
-        std::size_t mostTextRows = 0;
-    };
-
-    std::string asText() const;
-    std::string asJson() const;
-    std::string asCsv(const std::string& key) const;
-    std::vector<Entry> entries_;
-    std::string text_;
-};
 
 int openWindow(const Options& options, bool withDemo);
 int demo(const Options& options);

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/commands/command.h"
+#include "app/commands/report.h"
 #include "core/analysis/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"

@@ -3,13 +3,25 @@
 #include <QPainter>
 #include <QSvgRenderer>
 
-#include <clocale>
+#include <cstdio>
+#include <cstdlib>
 
 #include "app/commands/command.h"
+#include "app/commands/start_qt.h"
 #include "app/window/main_window.h"
 
 namespace ranklane::commands {
 namespace {
+
+/// Qt aborts where it cannot reach the display, as after an ssh session has ended.
+void explainStartUp(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    if (type != QtFatalMsg) return void(std::fprintf(stderr, "%s\n", qPrintable(message)));
+    std::fputs(
+        "ranklane: the window cannot be opened on this display; \"ranklane screenshot\" and "
+        "\"ranklane diagnose\" need none\n",
+        stderr);
+    std::_Exit(Failed);
+}
 
 /// Drawn here, since Qt's SVG icon plugin is a separate package on some systems.
 QIcon makeIcon() {
@@ -34,11 +46,9 @@ int openWindow(const Options& options, bool withDemo) {
     }
 #endif
     const auto memory = memoryOf(options);
-    int count = 1;
-    std::string name = "ranklane";
-    char* arguments = name.data();
-    const QApplication application(count, &arguments);
-    std::setlocale(LC_NUMERIC, "C");
+    qInstallMessageHandler(explainStartUp);
+    const auto application = startQt<QApplication>();
+    qInstallMessageHandler(nullptr);
     QApplication::setApplicationName("ranklane");
     QApplication::setOrganizationName("ranklane");
     QApplication::setDesktopFileName("org.ranklane.Ranklane");
@@ -55,7 +65,10 @@ int openWindow(const Options& options, bool withDemo) {
                                  JobOpener::Mode::Replace);
         status = QApplication::exec();
     }
-    Background::waitForAll();
+    // A read from a pipe or a stalled network drive cannot be cancelled, and must not keep us
+    // alive.
+    constexpr int kPatienceMs = 3000;
+    if (!Background::waitForAll(kPatienceMs)) std::_Exit(status);
     return status;
 }
 

@@ -3,9 +3,8 @@
 #include <QGuiApplication>
 #include <QLoggingCategory>
 
-#include <clocale>
-
-#include "app/commands/command.h"
+#include "app/commands/report.h"
+#include "app/commands/start_qt.h"
 #include "core/io/output_file.h"
 #include "core/text/strings.h"
 #include "widgets/timeline/image_export.h"
@@ -52,11 +51,7 @@ int screenshot(const Options& options) {
         qunsetenv("QT_QPA_PLATFORMTHEME");
         // Qt warns where there is no desktop session, which is where commands are meant to run.
         QLoggingCategory::setFilterRules("default.warning=false");
-        int count = 1;
-        std::string name = "ranklane";
-        char* arguments = name.data();
-        const QGuiApplication application(count, &arguments);
-        std::setlocale(LC_NUMERIC, "C");
+        const auto application = startQt<QGuiApplication>();
         const QByteArray bytes = renderFile(request, *format);
         writeWholeFile(options.output, {bytes.data(), static_cast<std::size_t>(bytes.size())});
     }

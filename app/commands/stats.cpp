@@ -1,4 +1,4 @@
-#include "app/commands/command.h"
+#include "app/commands/report.h"
 #include "core/text/units.h"
 #include "core/writers/tables.h"
 

@@ -21,19 +21,41 @@ Background& Exporter::idleWorker() {
     return workers_.emplace_back([this](const QString& message) {
         emit announced({});
         emit workspace_.failed("Not saved: " + message);
+        anyFailed_ = true;
+        settle();
     });
+}
+
+bool Exporter::busy() const {
+    return std::ranges::any_of(workers_, &Background::busy);
+}
+
+void Exporter::cancel() {
+    if (!busy()) return;
+    for (Background& worker : workers_) worker.cancel();
+    emit announced("The export was stopped");
+    anyFailed_ = true;
+    settle();
+}
+
+void Exporter::settle() {
+    if (!busy()) emit settled(!std::exchange(anyFailed_, false));
 }
 
 void Exporter::write(const fs::path& file, std::function<void(const CancelToken&)> work) {
     emit announced("Writing " + fromPath(file) + "…");
     idleWorker().run(
         [work = std::move(work), file,
-         job = workspace_.study().jobPointer](const CancelToken& token) {
-            refuseToOverwrite(*job, file);
+         inputs = std::array{workspace_.scene().study, baseline_}](const CancelToken& token) {
+            for (const StudyPointer& study : inputs) refuseToOverwrite(study->job(), file);
             work(token);
             return "Wrote " + fromPath(file);
         },
-        [this](const QString& text) { emit announced(text); });
+        [this](const QString& text) {
+            emit announced(text);
+            settle();
+        });
+    emit started();
 }
 
 void Exporter::askForImage(bool allLanes) {
@@ -45,12 +67,13 @@ void Exporter::askForImage(bool allLanes) {
 void Exporter::writeImage(const fs::path& file, bool allLanes) {
     ImageRequest request = timeline_.imageRequest();
     request.allLanes = allLanes;
-    write(file, [request, file](const CancelToken&) {
+    write(file, [request, file](const CancelToken& token) {
         const auto format = imageFormatOf(file.string());
         if (!format)
             throw WriteError("the name " + file.filename().string() +
                              " must end in .png, .svg or .pdf");
         const QByteArray bytes = renderFile(request, *format);
+        token.check();
         writeWholeFile(file, {bytes.data(), static_cast<std::size_t>(bytes.size())});
     });
 }
@@ -61,6 +84,7 @@ void Exporter::copyImage() {
         [this](const QImage& image) {
             QGuiApplication::clipboard()->setImage(image);
             emit announced("Copied the picture");
+            settle();
         });
 }
 
@@ -100,8 +124,10 @@ void Exporter::askForView(const Paths& jobPaths) {
 void Exporter::askForCsv(const QString& name, const Table& table) {
     askToSave(&timeline_, "Export table", name.toLower().replace(u' ', u'-'), {"CSV table (*.csv)"},
               [this, table](const fs::path& file) {
-                  write(file, [table, file](const CancelToken&) {
-                      writeWholeFile(file, tableAsCsv(table));
+                  write(file, [table, file](const CancelToken& token) {
+                      const std::string csv = tableAsCsv(table);
+                      token.check();
+                      writeWholeFile(file, csv);
                   });
               });
 }

@@ -27,15 +27,26 @@ public:
     void writeTrace(const std::filesystem::path& file);
     void copyImage();
 
+    bool busy() const;
+    void cancel();
+    /// Its files are input too, and are never written over.
+    void setBaseline(StudyPointer baseline) { baseline_ = std::move(baseline); }
+
 signals:
     void announced(const QString& text);
+    void started();
+    /// Nothing is being written any more.
+    void settled(bool allWritten);
 
 private:
     void write(const std::filesystem::path& file, std::function<void(const CancelToken&)> work);
     Background& idleWorker();
+    void settle();
 
     TimelineWidget& timeline_;
     Workspace& workspace_;
+    StudyPointer baseline_ = std::make_shared<Study>();
+    bool anyFailed_ = false;
     /// Several, so that one export does not cancel another.
     std::list<Background> workers_;
 };

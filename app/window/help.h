@@ -1,12 +1,13 @@
 #pragma once
 
-class QMenuBar;
+class QMainWindow;
 class QWidget;
 
 namespace ranklane {
 
-/// Lists the keys of the actions in `menus`, and what the pointer does.
-void showKeys(QWidget* parent, const QMenuBar& menus);
+/// Lists the keys of the window's actions, from its menus and its widgets, and what the pointer
+/// does.
+void showKeys(QMainWindow& window);
 void showAbout(QWidget* parent);
 
 }  // namespace ranklane

@@ -122,6 +122,10 @@ void JobOpener::start(const Request& request, const std::function<void()>& prepa
             }
             LoadResult result = loadJob(outcome.paths, options);
             outcome.problems = result.job.failed();
+            // With nothing to show, there are no import notes to say why each file was passed over.
+            if (result.job.empty())
+                outcome.problems.insert(outcome.problems.end(), result.job.skipped().begin(),
+                                        result.job.skipped().end());
             if (!result.job.empty())
                 outcome.study = studyJob(base ? combine(*base, result.job) : std::move(result.job),
                                          outcome.view ? outcome.view->clocks : clocks);
@@ -162,7 +166,7 @@ void JobOpener::finish(const Outcome& outcome) {
     if (!outcome.problems.empty())
         emit workspace_.failed(describeProblems(outcome.problems));
     else if (const std::string problem = budget_->problem(); !problem.empty())
-        emit workspace_.failed("The memory budget is not kept: " + qs(problem));
+        emit workspace_.failed(qs(problem));
 }
 
 void JobOpener::putBack() {

@@ -3,31 +3,26 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDropEvent>
-#include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QScreen>
 #include <QSplitter>
 #include <QStackedWidget>
-#include <QStatusBar>
 #include <QToolBar>
 
+#include "app/window/banner.h"
 #include "app/window/settings.h"
-#include "app/window/window_parts.h"
-#include "core/analysis/wording.h"
+#include "app/window/status_bar.h"
+#include "app/window/welcome.h"
 #include "widgets/panels/side_panels.h"
 #include "widgets/tabs/compare_tab.h"
 #include "widgets/tabs/tabs.h"
-#include "widgets/text.h"
-#include "widgets/timeline/timeline_commands.h"
+#include "widgets/timeline/timeline_actions.h"
 
 namespace ranklane {
 namespace {
-
-constexpr int kAnnouncementMs = 8000;
 
 std::size_t chosenMemory(std::optional<std::size_t> given) {
     const auto setting = static_cast<std::size_t>(Settings().memoryMebibytes()) << 20;
@@ -59,13 +54,16 @@ MainWindow::MainWindow(std::optional<std::size_t> memory)
     makeViewMenu(actions);
     makeOtherMenus(actions);
     makeToolBar(actions);
-    makeStatusBar();
+    setStatusBar(status_ = new StatusBar(workspace_, opener_, *exporter_));
     pages_->insertWidget(0, makeWelcome(openActions_));
     // The window takes every drop, wherever it lands.
     for (QWidget* child : findChildren<QWidget*>()) child->setAcceptDrops(false);
 
     connect(&workspace_, &Workspace::studyChanged, this, &MainWindow::followStudy);
     connect(&workspace_, &Workspace::failed, banner_, &Banner::say);
+    connect(&opener_, &JobOpener::busyChanged, banner_, [this](bool busy) {
+        if (busy) banner_->hide();
+    });
     connect(&opener_, &JobOpener::opened, this, [this](const Paths& asked) {
         Settings().addRecent(asked);
         tabs_->showMostTelling();
@@ -73,6 +71,7 @@ MainWindow::MainWindow(std::optional<std::size_t> memory)
     });
     connect(&opener_, &JobOpener::baselineOpened, this,
             [this](StudyPointer baseline, const QString& name) {
+                exporter_->setBaseline(baseline);
                 tabs_->compare().setBaseline(std::move(baseline), name);
                 tabs_->setCurrentIndex(BottomTabs::Compare);
             });
@@ -84,6 +83,7 @@ MainWindow::MainWindow(std::optional<std::size_t> memory)
 
 MainWindow::~MainWindow() {
     // These refer to the Workspace, which as a member would go before its parent's children.
+    delete status_;
     delete exporter_;
     delete takeCentralWidget();
     delete findChild<QToolBar*>();
@@ -119,45 +119,6 @@ void MainWindow::makeCentre() {
     setCentralWidget(centre);
 }
 
-void MainWindow::makeStatusBar() {
-    auto* summary = new QLabel;
-    auto* progress = new QProgressBar;
-    auto* cancel = new QPushButton("Cancel");
-    auto* hints = new QLabel("W/S or Ctrl+wheel zoom · A/D pan · F focus · ? all keys");
-    summary->setTextFormat(Qt::PlainText);
-    progress->setRange(0, 1000);
-    progress->setFixedSize(300, 18);
-    progress->setAccessibleName("Loading");
-    cancel->setObjectName("cancelLoad");
-    cancel->setStyleSheet("padding: 1px 10px");
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->addWidget(summary, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel, hints})
-        statusBar()->addPermanentWidget(widget);
-
-    const auto showBusy = [=, this](bool busy) {
-        progress->setVisible(busy);
-        cancel->setVisible(busy);
-        hints->setVisible(!busy);
-        if (busy) banner_->hide();
-    };
-    showBusy(false);
-    connect(&opener_, &JobOpener::busyChanged, this, showBusy);
-    connect(&opener_, &JobOpener::progressed, progress,
-            [progress](int permille, const QString& text) {
-                progress->setValue(permille);
-                progress->setFormat(text);
-            });
-    connect(cancel, &QPushButton::clicked, &opener_, &JobOpener::cancel);
-    connect(&workspace_, &Workspace::studyChanged, summary, [this, summary] {
-        summary->setText(workspace_.study().job().empty() ? ""
-                                                          : qs(describeJob(workspace_.study())));
-    });
-    connect(exporter_, &Exporter::announced, this, [this](const QString& text) {
-        statusBar()->showMessage(text, text.endsWith(u'…') ? 0 : kAnnouncementMs);
-    });
-}
-
 void MainWindow::followStudy() {
     const bool open = !workspace_.study().job().empty();
     pages_->setCurrentIndex(open ? 1 : 0);
@@ -178,7 +139,7 @@ void MainWindow::restoreLayout() {
     if (!restoreGeometry(settings.layout("window").toByteArray()))
         resize(QSize(1600, 960).boundedTo(screen()->availableSize() - QSize(10, 36)));
     const int sideWidth = std::min(345, width() * 3 / 10);
-    const int tabsHeight = std::min(235, height() * 3 / 10);
+    const int tabsHeight = usualTabsHeight();
     if (!columns_->restoreState(settings.layout("columns").toByteArray()))
         columns_->setSizes({width() - sideWidth, sideWidth});
     if (!rows_->restoreState(settings.layout("rows").toByteArray()))
@@ -187,7 +148,45 @@ void MainWindow::restoreLayout() {
         timeline_->setHeaderWidth(header);
 }
 
+void MainWindow::quitAfterExports() {
+    if (!exporter_->busy()) return void(close());
+    auto* question =
+        new QMessageBox(QMessageBox::NoIcon, "Quit",
+                        "An export is still being written. Ranklane will quit when it is done.",
+                        QMessageBox::NoButton, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(question->addButton("Stop it and &quit", QMessageBox::DestructiveRole),
+            &QPushButton::clicked, this, &QWidget::close, Qt::QueuedConnection);
+    question->setDefaultButton(question->addButton("&Stay open", QMessageBox::RejectRole));
+    // After a failure the window stays, so that its message can be read.
+    connect(exporter_, &Exporter::settled, question, [this, question](bool allWritten) {
+        question->reject();
+        if (allWritten) close();
+    });
+    question->open();
+}
+
+void MainWindow::focusNextPart() {
+    QList<QWidget*> parts = {timeline_, tabs_, columns_->widget(1)};
+    parts.removeIf([](const QWidget* part) { return part->isHidden(); });
+    const auto current = std::ranges::find_if(
+        parts, [this](const QWidget* part) { return part->isAncestorOf(focusWidget()); });
+    (parts.end() - current > 1 ? current[1] : parts.front())->setFocus(Qt::TabFocusReason);
+}
+
+void MainWindow::toggleTallTabs() {
+    tabs_->show();
+    const int usual = usualTabsHeight();
+    const int tall = rows_->height() * 7 / 10;
+    const int wanted = tabs_->height() > (usual + tall) / 2 ? usual : tall;
+    rows_->setSizes({rows_->height() - wanted, wanted});
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (event->spontaneous() && exporter_->busy()) {
+        event->ignore();
+        return quitAfterExports();
+    }
     opener_.cancel();
     Settings settings;
     settings.setLayout("window", saveGeometry());

@@ -13,6 +13,7 @@ namespace ranklane {
 
 class Banner;
 class BottomTabs;
+class StatusBar;
 struct TimelineActions;
 
 class MainWindow : public QMainWindow {
@@ -35,9 +36,12 @@ protected:
 private:
     // In main_window.cpp.
     void makeCentre();
-    void makeStatusBar();
     void followStudy();
     void restoreLayout();
+    int usualTabsHeight() const { return std::min(235, height() * 3 / 10); }
+    void toggleTallTabs();
+    void focusNextPart();
+    void quitAfterExports();
     void applyTheme(const QString& name);
     void openDropped(const Paths& paths);
 
@@ -45,13 +49,15 @@ private:
     void makeFileMenu();
     void makeViewMenu(const TimelineActions& actions);
     void makeOtherMenus(const TimelineActions& actions);
-    void makeToolBar(const TimelineActions& actions);
     QAction* addAction(QMenu* menu, const QString& text, const QKeySequence& key, bool needsJob,
                        std::function<void()> run);
     QAction* addOpenAction(QMenu* menu, const QString& text, const QKeySequence& key, bool folder,
                            JobOpener::Mode mode);
     void fillRecent(QMenu* menu);
     void askForMemory();
+
+    // In main_window_toolbar.cpp.
+    void makeToolBar(const TimelineActions& actions);
 
     bool systemIsDark_;
     std::shared_ptr<MemoryBudget> budget_;
@@ -62,6 +68,7 @@ private:
     Exporter* exporter_ = nullptr;
     BottomTabs* tabs_ = nullptr;
     Banner* banner_ = nullptr;
+    StatusBar* status_ = nullptr;
     QStackedWidget* pages_ = nullptr;
     QSplitter* columns_ = nullptr;
     QSplitter* rows_ = nullptr;

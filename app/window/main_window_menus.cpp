@@ -1,36 +1,24 @@
 #include <QActionGroup>
-#include <QApplication>
 #include <QInputDialog>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QSplitter>
-#include <QToolBar>
-#include <QToolButton>
 
 #include "app/window/file_dialogs.h"
 #include "app/window/help.h"
 #include "app/window/main_window.h"
-#include "app/window/window_parts.h"
+#include "app/window/status_bar.h"
 #include "core/text/units.h"
 #include "widgets/clock_dialog.h"
 #include "widgets/tabs/search_tab.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
-#include "widgets/timeline/timeline_commands.h"
+#include "widgets/timeline/timeline_actions.h"
 
 namespace ranklane {
 namespace {
 
 using Mode = JobOpener::Mode;
-
-QToolButton* addMenuButton(QToolBar& bar, QMenu* menu, QList<QAction*>* jobActions) {
-    auto* button = new QToolButton;
-    button->setMenu(menu);
-    button->setPopupMode(QToolButton::InstantPopup);
-    QAction* action = bar.addWidget(button);
-    if (jobActions != nullptr) jobActions->append(action);
-    return button;
-}
 
 }  // namespace
 
@@ -85,8 +73,7 @@ void MainWindow::askForMemory() {
                 return budget->problem();
             },
             [this](const std::string& problem) {
-                if (!problem.empty())
-                    emit workspace_.failed("The memory budget is not kept: " + qs(problem));
+                if (!problem.empty()) emit workspace_.failed(qs(problem));
             });
     });
     dialog->open();
@@ -118,8 +105,10 @@ void MainWindow::makeFileMenu() {
     addAction(menu, "Export as one &trace…", {}, true, [this] { exporter_->askForTrace(); });
     menu->addSeparator();
     addAction(menu, "&Memory budget…", {}, false, [this] { askForMemory(); });
+    addAction(menu, "Sto&p reading or writing", Qt::CTRL | Qt::Key_Period, false,
+              [this] { status_->cancelWork(); });
     addAction(menu, "Close the &job", Qt::CTRL | Qt::Key_W, false, [this] { opener_.close(); });
-    addAction(menu, "&Quit", Qt::CTRL | Qt::Key_Q, false, [this] { close(); });
+    addAction(menu, "&Quit", Qt::CTRL | Qt::Key_Q, false, [this] { quitAfterExports(); });
 }
 
 void MainWindow::makeViewMenu(const TimelineActions& actions) {
@@ -163,8 +152,12 @@ void MainWindow::makeViewMenu(const TimelineActions& actions) {
           {"Show or hide the ta&bs", Qt::Key_F8, tabs_}}) {
         addAction(menu, text, key, true, [part = widget] { part->setVisible(part->isHidden()); });
     }
+    addAction(menu, "Make the tabs tall or short", Qt::SHIFT | Qt::Key_F8, true,
+              [this] { toggleTallTabs(); });
+    addAction(menu, "Go to the next part", Qt::Key_F6, true, [this] { focusNextPart(); });
+    QMenu* tabs = menu->addMenu("Show &a tab");
     for (int tab = 0; tab < tabs_->count(); ++tab) {
-        addAction(menu, tabs_->tabText(tab), QKeySequence("Ctrl+" + QString::number(tab + 1)), true,
+        addAction(tabs, tabs_->tabText(tab), QKeySequence("Ctrl+" + QString::number(tab + 1)), true,
                   [this, tab] {
                       tabs_->show();
                       tabs_->setCurrentIndex(tab);
@@ -188,58 +181,9 @@ void MainWindow::makeOtherMenus(const TimelineActions& actions) {
 
     QMenu* help = menuBar()->addMenu("&Help");
     addAction(help, "&Keys", {}, false, [this] {
-        showKeys(this, *menuBar());
+        showKeys(*this);
     })->setShortcuts({Qt::Key_Question, Qt::Key_F1});
     addAction(help, "&About Ranklane", {}, false, [this] { showAbout(this); });
-}
-
-void MainWindow::makeToolBar(const TimelineActions& actions) {
-    QToolBar& bar = *addToolBar("Tools");
-    bar.setMovable(false);
-    auto* opening = new QMenu(this);
-    opening->addActions(openActions_);
-    addMenuButton(bar, opening, nullptr)->setText("Open ▾");
-    exportImage_->setIconText("Export image…");
-    actions.fit->setIconText("Fit");
-    bar.addActions({exportImage_, actions.fit});
-    QToolButton* colour = addMenuButton(bar, colourMenu_, &jobActions_);
-    QToolButton* clocks = addMenuButton(bar, clocksMenu_, &jobActions_);
-    auto* legend = new Legend(workspace_);
-    bar.addWidget(legend);
-
-    const auto showColour = [this, colour, legend] {
-        const bool byName = workspace_.scene().colourByName;
-        const QString text = byName ? "Colour: name ▾" : "Colour: kind ▾";
-        if (colour->text() == text) return;
-        colour->setText(text);
-        colourMenu_->actions().at(byName ? 1 : 0)->setChecked(true);
-        legend->update();
-    };
-    const auto showClocks = [this, clocks] {
-        clocks->setText("Clocks: " + describeClocks(workspace_.study()) + " ▾");
-        clocksMenu_->actions()
-            .at(workspace_.study().clockChoice.automatic ? 0 : 1)
-            ->setChecked(true);
-    };
-    connect(&workspace_, &Workspace::sceneChanged, colour, showColour);
-    connect(&workspace_, &Workspace::studyChanged, clocks, showClocks);
-    showColour();
-    showClocks();
-
-    search_ = new QLineEdit;
-    search_->setObjectName("search");
-    search_->setAccessibleName("Search slices");
-    search_->setPlaceholderText("Search slices   /");
-    search_->setClearButtonEnabled(true);
-    search_->setFixedWidth(280);
-    jobActions_ << bar.addWidget(search_);
-    connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
-        tabs_->search().setQuery(text);
-        if (!text.isEmpty()) tabs_->setCurrentIndex(BottomTabs::Search);
-    });
-    connect(search_, &QLineEdit::returnPressed, this, [this] {
-        tabs_->search().step(!QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier));
-    });
 }
 
 }  // namespace ranklane

@@ -3,7 +3,7 @@
 #include "core/analysis/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
-#include "widgets/panels/side_panels.h"
+#include "widgets/panels/pages.h"
 #include "widgets/timeline/timeline_commands.h"
 
 namespace ranklane {

@@ -3,7 +3,7 @@
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
 #include "core/text/units.h"
-#include "widgets/panels/side_panels.h"
+#include "widgets/panels/pages.h"
 
 namespace ranklane {
 namespace {
@@ -23,7 +23,7 @@ struct Property {
     std::string (*format)(std::int64_t);
 };
 
-constexpr std::array<Property, 15> kProperties = {
+constexpr std::array<Property, 16> kProperties = {
     {{kMemory, "Memory", formatBytes},
      {kMemoryBandwidth, "Memory bandwidth", bytesPerSecond},
      {kL2Cache, "L2 cache", formatBytes},
@@ -33,6 +33,7 @@ constexpr std::array<Property, 15> kProperties = {
      {kBlocksPerSm, "Blocks per SM", formatCount},
      {kRegistersPerSm, "Registers per SM", formatCount},
      {kSharedPerSm, "Shared memory per SM", formatBytes},
+     {"maxSharedMemoryPerMultiProcessor", "Shared memory per SM", formatBytes},  // ROCm's name.
      {kThreadsPerBlock, "Threads per block", formatCount},
      {kRegistersPerBlock, "Registers per block", formatCount},
      {kSharedPerBlock, "Shared memory per block", formatBytes},
@@ -67,9 +68,10 @@ void addComparison(Page& page, const Job& job, const Device& device) {
     page.paragraph("The ranks' GPUs differ:", Page::Tone::Alarm);
     for (const GpuModel& model : models) {
         const auto memory = model.example->number(kMemory);
-        page.line(fmt::format("{}{}, {} SMs: {}", model.example->name,
+        const auto sms = model.example->number(kSms);
+        page.line(fmt::format("{}{}{}: {}", model.example->name,
                               memory ? ", " + formatBytes(*memory) : "",
-                              model.example->number(kSms).value_or(0),
+                              sms ? ", " + countOf(*sms, "SM") : "",
                               model.ranks.empty() ? "rank unknown" : nameRanks(model.ranks)),
                   isSameModel(*model.example, device) ? Page::Tone::Strong : Page::Tone::Plain);
     }

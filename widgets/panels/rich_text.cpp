@@ -1,6 +1,7 @@
 #include "widgets/panels/rich_text.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QKeyEvent>
 
 #include "widgets/text.h"
 #include "widgets/theme.h"
@@ -10,6 +11,7 @@ namespace {
 
 /// Laying out more would stall the window. "Copy" gives the whole.
 constexpr std::size_t kLongestText = 2000;
+constexpr qsizetype kLongestBesideLabel = 33;
 
 QString escaped(std::string_view text) {
     return (qs(text.substr(0, kLongestText)) + (text.size() > kLongestText ? "…" : ""))
@@ -37,8 +39,9 @@ void Page::append(const QString& html) {
 
 void Page::title(std::string_view text) {
     append(QString("<p style='margin:0; font-weight:bold") +
-           (text.size() < 34 ? "; font-size:large'>" : "'>") + escaped(text.substr(0, 600)) +
-           (text.size() > 600 ? "…</p>" : "</p>"));
+           (text.size() < 34 ? "; font-size:large'>" : "'>") +
+           escaped(text.substr(0, kLongestTitle)) +
+           (text.size() > kLongestTitle ? "…</p>" : "</p>"));
 }
 
 void Page::heading(std::string_view text) {
@@ -54,6 +57,13 @@ void Page::line(std::string_view text, Tone tone) {
 void Page::row(std::string_view label, std::string_view value) {
     if (!std::exchange(inTable_, true))
         html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:4px'>";
+    // Flush right, a value of several lines cannot be read. It goes below its label.
+    if (qs(value.substr(0, 200)).size() > kLongestBesideLabel) {
+        html_ += "<tr><td colspan='2' style='padding:2px 0'><span style='color:" +
+                 colourOf(Tone::Faint).name() + "'>" + escaped(label) + "</span><br>" +
+                 escaped(value) + "</td></tr>";
+        return;
+    }
     html_ += "<tr><td style='padding:2px 8px 2px 0; white-space:" +
              QString(label.size() <= 26 ? "nowrap" : "normal") +
              "; color:" + colourOf(Tone::Faint).name() + "'>" + escaped(label) +
@@ -70,7 +80,7 @@ QString Page::anchor(Link link, const QColor& colour) {
 QString Page::anchors(std::vector<Link> links) {
     QStringList all;
     for (Link& link : links) all << anchor(std::move(link), Theme::current().accent);
-    return all.join(" · ");
+    return all.join("&nbsp;·&nbsp;");
 }
 
 void Page::links(std::vector<Link> links) {
@@ -100,6 +110,17 @@ RichText::RichText(const QString& name, bool growing, QWidget* parent) : QTextBr
     connect(
         document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
         [this](const QSizeF& size) { setFixedHeight(static_cast<int>(std::ceil(size.height()))); });
+}
+
+void RichText::keyPressEvent(QKeyEvent* event) {
+    // One that grows has nothing to scroll, so the column around it gets those keys.
+    const bool scrolls = event->modifiers() == Qt::NoModifier &&
+                         (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down ||
+                          event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown);
+    if (scrolls && verticalScrollBarPolicy() == Qt::ScrollBarAlwaysOff)
+        event->ignore();
+    else
+        QTextBrowser::keyPressEvent(event);
 }
 
 void RichText::show(Page page) {

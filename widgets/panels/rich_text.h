@@ -17,6 +17,8 @@ public:
     };
     enum class Tone : std::uint8_t { Plain, Faint, Alarm, Strong };
 
+    static constexpr std::size_t kLongestTitle = 110;
+
     void title(std::string_view text);
     void heading(std::string_view text);
     void paragraph(std::string_view text, Tone tone = Tone::Plain);
@@ -46,6 +48,8 @@ public:
     using QTextBrowser::show;
 
 private:
+    void keyPressEvent(QKeyEvent* event) override;
+
     std::vector<std::function<void()>> actions_;
 };
 

@@ -5,7 +5,7 @@
 #include <QGuiApplication>
 
 #include "core/text/units.h"
-#include "widgets/panels/side_panels.h"
+#include "widgets/panels/pages.h"
 #include "widgets/text.h"
 #include "widgets/timeline/hover_text.h"
 
@@ -31,6 +31,7 @@ Facts factsOf(const Study& study, const SelectedSlice& own) {
     facts.emplace_back("Duration", describeDuration(slice, own.label(), true));
     if (own.label().form == Form::Span && !slice.unfinished())
         facts.emplace_back("Self time", formatExactDuration(own.self));
+    if (trace.notes.countOf("no-clock") > 0) return facts;
     facts.emplace_back("Recorded at", slice.start >= kEarliestWallClock
                                           ? formatWallClock(slice.start)
                                           : formatExactDuration(slice.start));
@@ -97,15 +98,15 @@ Page selectionPage(Workspace& workspace) {
               }
               QGuiApplication::clipboard()->setText(qs(text));
           }}});
-    const SliceRef ref = selected->ref;
-    if (workspace.study().job().trace(ref.trace).processOf(ref.place.lane).isGpu) {
-        page.links({{"Its GPU and occupancy, in the Device panel",
-                     [&workspace] { emit workspace.revealDevice(); }}});
-    }
+
     if (selected->launchChain.empty())
         addLinks(page, workspace, *selected, "Comes from", selected->flows.from);
     addLinks(page, workspace, *selected, "Launched by (outermost first)", selected->launchChain);
     addLinks(page, workspace, *selected, "Leads to", selected->flows.to);
+    if (selected->label().name.size() > Page::kLongestTitle) {
+        page.heading("Full name");
+        page.line(selected->label().name);
+    }
     if (!args.empty()) page.heading("Args");
     for (const auto& [name, value] : std::span(args).first(std::min(args.size(), kMostArgs)))
         page.row(name, value);

@@ -4,6 +4,7 @@
 #include <QPushButton>
 #include <QScrollBar>
 
+#include "widgets/panels/pages.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/rank_bars.h"
 
@@ -47,34 +48,64 @@ SidePanels::SidePanels(Workspace& workspace, QWidget* parent) : QScrollArea(pare
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins({});
     column->setSpacing(0);
-    const auto add = [&](const QString& name, const std::vector<PagePanel::MakePage>& pages) {
-        auto* panel = new PagePanel(workspace, name, pages);
-        auto* header = new QPushButton("▾ " + name);
-        header->setObjectName("sectionHeader");
-        header->setAccessibleName("Fold the " + name + " panel");
-        header->setFocusPolicy(Qt::TabFocus);
-        connect(header, &QPushButton::clicked, panel, [=] {
-            panel->setVisible(panel->isHidden());
-            header->setText((panel->isHidden() ? "▸ " : "▾ ") + name);
-        });
-        column->addWidget(header);
-        column->addWidget(panel);
-        return std::pair(header, panel);
-    };
-    add("Collective", {collectiveFiguresPage, collectiveCallPage});
-    add("Selection", {selectionPage});
-    connect(&workspace, &Workspace::revealDevice, this,
-            [this, device = add("Device", {devicePage})] {
-                if (device.second->isHidden()) device.first->click();
-                verticalScrollBar()->setValue(device.first->y());
-            });
-    column->addStretch(1);
     setWidget(content);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setFocusPolicy(Qt::NoFocus);
-    setMinimumWidth(260);
+    setMinimumWidth(220);
+
+    const auto add = [&](const QString& name, const std::vector<PagePanel::MakePage>& pages) {
+        addSection(name, new PagePanel(workspace, name, pages));
+    };
+    add("Collective", {collectiveFiguresPage, collectiveCallPage});
+    add("Selection", {selectionPage});
+    add("Device", {devicePage});
+    column->addStretch(1);
+    setFocusProxy(sections_.front().header);
+}
+
+void SidePanels::addSection(const QString& name, QWidget* panel) {
+    auto* header = new QPushButton("▾ " + name);
+    header->setAccessibleName("Fold the " + name + " panel");
+    header->setFocusPolicy(Qt::TabFocus);
+    header->installEventFilter(this);
+    connect(header, &QPushButton::clicked, panel, [=] {
+        panel->setVisible(panel->isHidden());
+        header->setText((panel->isHidden() ? "▸ " : "▾ ") + name);
+    });
+
+    auto* signpost = new QPushButton("↓ " + name, viewport());
+    signpost->setAccessibleName("Scroll to the " + name + " panel");
+    signpost->setFocusPolicy(Qt::NoFocus);
+    connect(signpost, &QPushButton::clicked, this,
+            [this, header] { verticalScrollBar()->setValue(header->y()); });
+
+    for (QPushButton* button : {header, signpost}) button->setObjectName("sectionHeader");
+    widget()->layout()->addWidget(header);
+    widget()->layout()->addWidget(panel);
+    sections_.push_back({header, signpost});
+}
+
+void SidePanels::placeSignposts() {
+    int bottom = viewport()->height();
+    for (auto section = sections_.rbegin(); section != sections_.rend(); ++section) {
+        const int height = section->header->height();
+        const bool isBelow = widget()->y() + section->header->y() + height > bottom;
+        section->signpost->setVisible(isBelow && section->header->y() > 0);
+        if (isBelow)
+            section->signpost->setGeometry(0, bottom -= height, viewport()->width(), height);
+    }
+}
+
+bool SidePanels::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::Move || event->type() == QEvent::Resize) placeSignposts();
+    return QScrollArea::eventFilter(watched, event);
+}
+
+void SidePanels::resizeEvent(QResizeEvent* event) {
+    QScrollArea::resizeEvent(event);
+    placeSignposts();
 }
 
 }  // namespace ranklane

@@ -2,23 +2,32 @@
 
 #include <QScrollArea>
 
-#include "widgets/panels/rich_text.h"
 #include "widgets/workspace.h"
+
+class QPushButton;
 
 namespace ranklane {
 
-/// The Collective, Selection and Device panels in one column. Each folds away by its header.
+/// The Collective, Selection and Device panels in one column. Each folds away by its header. The
+/// header of one that lies below the edge stays in sight there, and leads to it.
 class SidePanels : public QScrollArea {
 public:
     explicit SidePanels(Workspace& workspace, QWidget* parent = nullptr);
     QSize sizeHint() const override { return {350, 600}; }
-};
 
-/// What each panel says about the Workspace's selection, or why it has nothing to say.
-Page selectionPage(Workspace& workspace);
-Page devicePage(Workspace& workspace);
-/// A bar for each rank goes between these two.
-Page collectiveFiguresPage(Workspace& workspace);
-Page collectiveCallPage(Workspace& workspace);
+private:
+    struct Section {
+        QPushButton* header = nullptr;
+
+        QPushButton* signpost = nullptr;  ///< Stands in for the header at the lower edge.
+    };
+
+    void addSection(const QString& name, QWidget* panel);
+    void placeSignposts();
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+    std::vector<Section> sections_;
+};
 
 }  // namespace ranklane

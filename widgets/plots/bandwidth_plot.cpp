@@ -10,7 +10,7 @@
 namespace ranklane {
 namespace {
 
-constexpr std::size_t kMostInLegend = 5;
+constexpr int kLegendRow = 13;
 
 /// Shapes tell the curves apart where colours do not.
 void drawMarker(QPainter& painter, QPointF at, std::size_t curve) {
@@ -45,8 +45,13 @@ void BandwidthPlot::setCurves(std::vector<BandwidthCurve> curves) {
     update();
 }
 
+/// The legend lies above the curves and takes at most a quarter. Tooltips name the other curves.
+int BandwidthPlot::legendRows() const {
+    return std::min(static_cast<int>(curves_.size()), height() / 4 / kLegendRow);
+}
+
 QRectF BandwidthPlot::area() const {
-    return QRectF(rect()).adjusted(72, 24, -22, -22);
+    return QRectF(rect()).adjusted(72, 28 + legendRows() * kLegendRow, -22, -22);
 }
 
 QPointF BandwidthPlot::place(double log2Bytes, double bandwidth) const {
@@ -80,7 +85,7 @@ std::string BandwidthPlot::describe(std::size_t part) const {
 }
 
 void BandwidthPlot::activate(std::size_t part) {
-    workspace_.selectCollective(points_[part].second->median, Workspace::Reveal::Zoom);
+    workspace().selectCollective(points_[part].second->median, Workspace::Reveal::Zoom);
 }
 
 void BandwidthPlot::draw(QPainter& painter) {
@@ -89,8 +94,11 @@ void BandwidthPlot::draw(QPainter& painter) {
                        "No bandwidth to plot: that needs a size, a dtype and a measured duration.");
     const Theme& theme = Theme::current();
     const QRectF box = area();
-    write(painter, QRectF(8, 2, width() - 16, 16), "Bus bandwidth by size", Qt::AlignLeft,
-          theme.text);
+    const auto unnamed = std::ssize(curves_) - legendRows();
+    write(
+        painter, QRectF(8, 2, width() - 16, 16),
+        "Bus bandwidth by size" + (unnamed > 0 ? "; " + countOf(std::ssize(curves_), "curve") : ""),
+        Qt::AlignLeft, theme.text);
     for (const double share : {0.0, 0.5, 1.0}) {
         const double y = box.bottom() - share * box.height();
         painter.fillRect(QRectF(box.left(), y, box.width(), 1),
@@ -111,11 +119,11 @@ void BandwidthPlot::draw(QPainter& painter) {
         painter.setPen(QPen(theme.seriesColour(i), 1));
         painter.drawPolyline(line);
         for (const QPointF at : line) drawMarker(painter, at, i);
-        if (i >= kMostInLegend) continue;
-        const double y = box.top() + 9 + 14 * static_cast<double>(i);
-        drawMarker(painter, {box.left() + 8, y}, i);
-        write(painter, QRectF(box.left() + 16, y - 7, box.width(), 14), curves_[i].title,
-              Qt::AlignLeft, theme.faint);
+        if (static_cast<int>(i) >= legendRows()) continue;
+        const double y = 25 + kLegendRow * static_cast<double>(i);
+        drawMarker(painter, {12, y}, i);
+        write(painter, QRectF(20, y - 7, width() - 24, 14), curves_[i].title, Qt::AlignLeft,
+              theme.faint);
     }
 }
 

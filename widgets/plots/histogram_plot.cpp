@@ -22,6 +22,7 @@ std::span<const Instance> HistogramPlot::bin(std::size_t part) const {
 }
 
 QRectF HistogramPlot::rectOf(std::size_t part) const {
+    if (partCount() == 1) return {width() / 2.0 - 10, 24, 20, height() - 46.0};
     const double step = (width() - 24.0) / static_cast<double>(partCount());
     return {12 + step * static_cast<double>(part), 24, step, height() - 46.0};
 }
@@ -45,8 +46,8 @@ void HistogramPlot::activate(std::size_t part) {
     const std::span<const Instance> own = bin(part);
     if (std::exchange(lastBin_, part) != part) clicks_ = 0;
     if (!own.empty())
-        workspace_.select(own[own.size() - 1 - clicks_++ % own.size()].slice,
-                          Workspace::Reveal::Scroll);
+        workspace().select(own[own.size() - 1 - clicks_++ % own.size()].slice,
+                           Workspace::Reveal::Scroll);
 }
 
 void HistogramPlot::draw(QPainter& painter) {
@@ -65,10 +66,13 @@ void HistogramPlot::draw(QPainter& painter) {
     }
     const QRectF axis(12, height() - 22, width() - 24, 18);
     painter.fillRect(QRectF(axis.topLeft(), QSizeF(axis.width(), 1)), theme.line);
-    write(painter, QRectF(12, 2, width() - 24, 16),
-          fmt::format("{}; the tallest bar is {}",
-                      countOf(std::ssize(histogram_.instances), "slice"), tallest),
-          Qt::AlignLeft, theme.text);
+    std::string title = countOf(std::ssize(histogram_.instances), "slice");
+    if (partCount() > 1)
+        title += "; the tallest bar is " + formatCount(static_cast<std::int64_t>(tallest));
+    write(painter, QRectF(12, 2, width() - 24, 16), title, Qt::AlignLeft, theme.text);
+    if (partCount() == 1)
+        return write(painter, axis, formatDuration(histogram_.instances.front().duration),
+                     Qt::AlignHCenter, theme.faint);
     write(painter, axis, formatDuration(histogram_.instances.front().duration), Qt::AlignLeft,
           theme.faint);
     write(painter, axis, histogram_.logarithmic ? "log scale" : "", Qt::AlignHCenter, theme.faint);

@@ -1,19 +1,18 @@
 #pragma once
 
 #include "widgets/plots/plot.h"
-#include "widgets/workspace.h"
 
 namespace ranklane {
 
 /// The durations of one name. A click on a bar goes to its longest slice, and the next to the next.
 class HistogramPlot : public Plot {
 public:
-    explicit HistogramPlot(Workspace& workspace)
-        : Plot("Histogram of durations"), workspace_(workspace) {}
+    explicit HistogramPlot(Workspace& workspace) : Plot(workspace, "Histogram of durations") {}
     void setHistogram(Histogram histogram);
     QSize minimumSizeHint() const override { return {220, 100}; }
 
 private:
+    void clear() override { setHistogram({}); }
     std::size_t partCount() const override {
         return std::max<std::size_t>(histogram_.binStarts.size(), 1) - 1;
     }
@@ -24,7 +23,6 @@ private:
     void draw(QPainter& painter) override;
     std::span<const Instance> bin(std::size_t part) const;
 
-    Workspace& workspace_;
     Histogram histogram_;
     std::size_t lastBin_ = 0;
     std::size_t clicks_ = 0;

@@ -4,15 +4,24 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include "widgets/local_keys.h"
 #include "widgets/text.h"
 #include "widgets/theme.h"
 
 namespace ranklane {
 
-Plot::Plot(const QString& name) {
+Plot::Plot(Workspace& workspace, const QString& name) : workspace_(workspace) {
+    connect(&workspace, &Workspace::studyLeaving, this, &Plot::clear);
     setAccessibleName(name);
     setMouseTracking(true);
     setFocusPolicy(Qt::TabFocus);
+    constexpr const char* kWhere = "In a plot";
+    addLocalKey(*this, kWhere, "Previous point", {Qt::Key_Left, Qt::Key_Up}, [this] { step(-1); });
+    addLocalKey(*this, kWhere, "Next point", {Qt::Key_Right, Qt::Key_Down}, [this] { step(1); });
+    addLocalKey(*this, kWhere, "Go to it", {Qt::Key_Space, Qt::Key_Return}, [this] {
+        step(0);
+        if (current_) activate(*current_);
+    });
 }
 
 void Plot::write(QPainter& painter, const QRectF& box, std::string_view text, Qt::Alignment side,
@@ -29,25 +38,16 @@ void Plot::explain(QPainter& painter, const QString& why) const {
     painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, why);
 }
 
-bool Plot::key(int code) {
-    if (partCount() == 0) return false;
-    std::size_t part = std::min(current_.value_or(0), partCount() - 1);
-    if (code == Qt::Key_Left || code == Qt::Key_Up)
-        part -= part > 0 ? 1 : 0;
-    else if (code == Qt::Key_Right || code == Qt::Key_Down)
-        part += current_ && part + 1 < partCount() ? 1 : 0;
-    else if (code == Qt::Key_Space || code == Qt::Key_Return)
-        activate(part);
-    else
-        return false;
+void Plot::step(int by) {
+    if (partCount() == 0) return current_.reset();
+    const auto wanted = current_ ? static_cast<std::ptrdiff_t>(*current_) + by : 0;
+    const auto part =
+        std::min(static_cast<std::size_t>(std::max<std::ptrdiff_t>(wanted, 0)), partCount() - 1);
     current_ = part;
-    if (part < partCount()) {
-        setAccessibleDescription(qs(describe(part)));
-        QToolTip::showText(mapToGlobal(rectOf(part).bottomRight().toPoint()),
-                           plainTooltip(qs(describe(part))), this);
-    }
+    setAccessibleDescription(qs(describe(part)));
+    QToolTip::showText(mapToGlobal(rectOf(part).bottomRight().toPoint()),
+                       plainTooltip(qs(describe(part))), this);
     update();
-    return true;
 }
 
 bool Plot::event(QEvent* event) {
@@ -70,9 +70,7 @@ bool Plot::event(QEvent* event) {
                                this);
             return true;
         }
-        case QEvent::KeyPress:
-            if (key(static_cast<QKeyEvent*>(event)->key())) return true;
-            break;
+
         default: break;
     }
     return QWidget::event(event);
@@ -83,9 +81,12 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), Theme::current().canvas);
     painter.setFont(pixelFont(11));
     draw(painter);
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.setBrush(Qt::NoBrush);
+    painter.setPen(Theme::current().accent);
+    if (hasFocus()) painter.drawRect(rect().adjusted(0, 0, -1, -1));
     if (!current_ || *current_ >= partCount()) return;
     painter.setPen(Theme::current().text);
-    painter.setBrush(Qt::NoBrush);
     painter.drawRect(rectOf(*current_).adjusted(0, 0, -1, -1));
 }
 

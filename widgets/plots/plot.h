@@ -6,14 +6,20 @@
 #include <optional>
 #include <string>
 
+#include "widgets/workspace.h"
+
 namespace ranklane {
 
 /// A small chart whose parts have tooltips and can be clicked, or reached by arrow keys and Space.
 class Plot : public QWidget {
 public:
-    explicit Plot(const QString& name);
+    Plot(Workspace& workspace, const QString& name);
 
 protected:
+    Workspace& workspace() const { return workspace_; }
+
+    /// Drops all parts. Called when the study that they point into goes.
+    virtual void clear() = 0;
     /// The parts are numbered from 0.
     virtual std::size_t partCount() const = 0;
     virtual std::optional<std::size_t> partAt(QPoint point) const = 0;
@@ -32,8 +38,9 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    bool key(int code);
+    void step(int by);
 
+    Workspace& workspace_;
     std::optional<std::size_t> current_;
 };
 

@@ -19,9 +19,14 @@ constexpr double kRight = 86;
 
 }  // namespace
 
+void RankBars::clear() {
+    study_.reset();
+    bars_.clear();
+}
+
 void RankBars::refresh() {
-    study_ = workspace_.scene().study;
-    id_ = workspace_.selection().collective;
+    study_ = workspace().scene().study;
+    id_ = workspace().selection().collective;
     bars_.clear();
     range_ = {};
     for (const Member& member : id_ == kNone ? std::span<const Member>() : study_->members(id_)) {
@@ -73,7 +78,7 @@ std::string RankBars::describe(std::size_t part) const {
 }
 
 void RankBars::activate(std::size_t part) {
-    workspace_.selectCall(bars_[part].member.call, Workspace::Reveal::Scroll);
+    workspace().selectCall(bars_[part].member.call, Workspace::Reveal::Scroll);
 }
 
 void RankBars::draw(QPainter& painter) {
@@ -98,7 +103,7 @@ void RankBars::draw(QPainter& painter) {
         if (finished) fill(split, bar.range.end, theme.transfer);
         if (!bar.labelled) continue;
         const bool isLast = figures.last == bar.member.slot && finished;
-        const bool isSelected = workspace_.selection().call == bar.member.call;
+        const bool isSelected = workspace().selection().call == bar.member.call;
         painter.setFont(pixelFont(11, isSelected));
         write(painter, QRectF(10, row.top(), kLeft - 12, row.height()),
               study_->job().ranks()[bar.member.slot].title, Qt::AlignLeft,

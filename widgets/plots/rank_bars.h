@@ -1,7 +1,6 @@
 #pragma once
 
 #include "widgets/plots/plot.h"
-#include "widgets/workspace.h"
 
 namespace ranklane {
 
@@ -9,7 +8,7 @@ namespace ranklane {
 /// all become thin lines in order of arrival, and only the latest keep labelled bars.
 class RankBars : public Plot {
 public:
-    explicit RankBars(Workspace& workspace) : Plot("Arrival of each rank"), workspace_(workspace) {}
+    explicit RankBars(Workspace& workspace) : Plot(workspace, "Arrival of each rank") {}
     void refresh();
 
 private:
@@ -20,6 +19,7 @@ private:
         bool labelled = true;
     };
 
+    void clear() override;
     std::size_t partCount() const override { return bars_.size(); }
     std::optional<std::size_t> partAt(QPoint point) const override;
     QRectF rectOf(std::size_t part) const override;
@@ -28,7 +28,6 @@ private:
     void draw(QPainter& painter) override;
     std::string valueOf(const Bar& bar) const;
 
-    Workspace& workspace_;
     StudyPointer study_;
     CollectiveId id_ = kNone;
     std::vector<Bar> bars_;

@@ -38,8 +38,8 @@ std::string StepGridPlot::describe(std::size_t part) const {
 
 void StepGridPlot::activate(std::size_t part) {
     const StepGrid::Cell& cell = grid_->cells[part];
-    workspace_.selectAt(grid_->series[cell.series].trace, cell.step->lane, cell.step->range.start,
-                        maskOf(Kind::Step), Workspace::Reveal::Zoom);
+    workspace().selectAt(grid_->series[cell.series].trace, cell.step->lane, cell.step->range.start,
+                         maskOf(Kind::Step), Workspace::Reveal::Zoom);
 }
 
 QRectF StepGridPlot::area() const {

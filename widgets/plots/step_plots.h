@@ -2,7 +2,6 @@
 
 #include "core/analysis/steps.h"
 #include "widgets/plots/plot.h"
-#include "widgets/workspace.h"
 
 namespace ranklane {
 
@@ -10,11 +9,12 @@ namespace ranklane {
 /// Where cells are smaller than a pixel, the slowest of them stands for the others.
 class StepGridPlot : public Plot {
 public:
-    StepGridPlot(Workspace& workspace, const QString& name) : Plot(name), workspace_(workspace) {}
+    StepGridPlot(Workspace& workspace, const QString& name) : Plot(workspace, name) {}
     void setGrid(std::shared_ptr<const StepGrid> grid);
     QSize minimumSizeHint() const override { return {220, 110}; }
 
 protected:
+    void clear() override { setGrid(std::make_shared<StepGrid>()); }
     std::size_t partCount() const override { return grid_->cells.size(); }
     std::string describe(std::size_t part) const override;
     void activate(std::size_t part) override;
@@ -28,7 +28,6 @@ protected:
     void draw(QPainter& painter) final;
 
 private:
-    Workspace& workspace_;
     std::shared_ptr<const StepGrid> grid_ = std::make_shared<StepGrid>();
     QImage picture_;
 };

@@ -55,9 +55,9 @@ std::string TimeSplitBars::describe(std::size_t part) const {
 }
 
 void TimeSplitBars::activate(std::size_t part) {
-    workspace_.zoomTo(bars_[part].range);
-    workspace_.selectRank(bars_[part].slot, nullptr);
-    emit workspace_.revealRank(bars_[part].slot);
+    workspace().zoomTo(bars_[part].range);
+    workspace().selectRank(bars_[part].slot, nullptr);
+    emit workspace().revealRank(bars_[part].slot);
 }
 
 void TimeSplitBars::draw(QPainter& painter) {

@@ -2,7 +2,6 @@
 
 #include "core/analysis/gpu_time.h"
 #include "widgets/plots/plot.h"
-#include "widgets/workspace.h"
 
 namespace ranklane {
 
@@ -16,20 +15,19 @@ public:
         TimeSplit split;
     };
 
-    explicit TimeSplitBars(Workspace& workspace)
-        : Plot("GPU time as stacked bars"), workspace_(workspace) {}
+    explicit TimeSplitBars(Workspace& workspace) : Plot(workspace, "GPU time as stacked bars") {}
     void setBars(std::vector<Bar> bars);
     /// Shows that bar's rank and time on the timeline.
     void activate(std::size_t part) override;
 
 private:
+    void clear() override { setBars({}); }
     std::size_t partCount() const override { return bars_.size(); }
     std::optional<std::size_t> partAt(QPoint point) const override;
     QRectF rectOf(std::size_t part) const override;
     std::string describe(std::size_t part) const override;
     void draw(QPainter& painter) override;
 
-    Workspace& workspace_;
     std::vector<Bar> bars_;
     Nanos longest_ = 0;
 };

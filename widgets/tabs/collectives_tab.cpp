@@ -15,7 +15,7 @@ public:
         : Panel(workspace),
           table_(new TableView(workspace, "Collectives")),
           plot_(new BandwidthPlot(workspace)) {
-        layOutSideBySide(*this, {{table_, 3}, {plot_, 1}});
+        layOutSideBySide({{table_, 3}, {plot_, 1}});
         connect(table_, &TableView::rowChosen, this, [this](std::size_t row) {
             this->workspace().selectCollective(study().listed[row], Workspace::Reveal::Zoom);
         });

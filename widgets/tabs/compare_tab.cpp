@@ -3,7 +3,6 @@
 #include <QPushButton>
 
 #include "core/writers/tables.h"
-#include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
 
 namespace ranklane {
@@ -12,7 +11,7 @@ CompareTab::CompareTab(Workspace& workspace)
     : Panel(workspace), table_(new TableView(workspace, "Changes")) {
     auto* open = new QPushButton("Open a baseline…");
     table_->addControl(open);
-    layOutSideBySide(*this, {{table_, 1}});
+    layOutSideBySide({{table_, 1}});
     connect(open, &QPushButton::clicked, this, &CompareTab::baselineRequested);
     connect(table_, &TableView::rowChosen, this, &CompareTab::goTo);
 }

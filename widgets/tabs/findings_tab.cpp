@@ -18,7 +18,7 @@ class FindingsTab : public Panel {
 public:
     explicit FindingsTab(Workspace& workspace)
         : Panel(workspace), text_(new RichText("Findings", false)) {
-        layOutSideBySide(*this, {{text_, 1}});
+        layOutSideBySide({{text_, 1}});
     }
 
 private:

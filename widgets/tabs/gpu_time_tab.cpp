@@ -27,7 +27,7 @@ public:
         scroller->setAccessibleName("GPU time bars");
         scroller->setWidgetResizable(true);
         scroller->setFrameShape(QFrame::NoFrame);
-        layOutSideBySide(*this, {{table_, 5}, {scroller, 3}});
+        layOutSideBySide({{table_, 5}, {scroller, 3}});
         connect(grain_, &QComboBox::activated, this, [this] { invalidate(); });
         connect(table_, &TableView::rowChosen, bars_, &TimeSplitBars::activate);
     }

@@ -7,7 +7,6 @@
 
 #include "core/text/units.h"
 #include "core/writers/tables.h"
-#include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
 
 namespace ranklane {
@@ -28,7 +27,7 @@ SearchTab::SearchTab(Workspace& workspace)
         table_->addControl(option);
         connect(option, &QCheckBox::toggled, this, &SearchTab::start);
     }
-    layOutSideBySide(*this, {{table_, 1}});
+    layOutSideBySide({{table_, 1}});
     typing_.setSingleShot(true);
     typing_.setInterval(kTypingPauseMs);
     connect(&typing_, &QTimer::timeout, this, &SearchTab::start);

@@ -23,7 +23,7 @@ public:
         kinds_->addItems(
             {"Host and GPU", "GPU kernels", "Operators", "Python functions", "GPU annotations"});
         table_->addControl(kinds_);
-        layOutSideBySide(*this, {{table_, 3}, {plot_, 1}});
+        layOutSideBySide({{table_, 3}, {plot_, 1}});
         connect(kinds_, &QComboBox::activated, this, [this] {
             kindsChosen_ = true;
             invalidate();
@@ -54,9 +54,9 @@ private:
             return (trace->groups.front().kinds & maskOf(Kind::Compute)) != 0;
         });
         if (!kindsChosen_) kinds_->setCurrentIndex(hasKernels && !area ? Kernels : All);
-        table_->setCaption(area ? qs("Whole slices that touch the selected " +
-                                     formatDuration(area->range.length()))
-                                : "Whole job. Drag on the timeline for an area.");
+        table_->setCaption(
+            area ? qs("Whole slices touching these " + formatDuration(area->range.length()))
+                 : "Whole job; drag for an area");
         table_->showMessage("Adding up…");
         names_.clear();
         plot_->setHistogram({});

@@ -22,7 +22,7 @@ public:
             "slow one stands out.");
         measure_->addItems({"Step time", "Without waiting"});
         table_->addControl(measure_);
-        layOutSideBySide(*this, {{plots_[0], 4}, {plots_[1], 4}, {table_, 5}});
+        layOutSideBySide({{plots_[0], 4}, {plots_[1], 4}, {table_, 5}});
         connect(measure_, &QComboBox::activated, this, [this] { invalidate(); });
         connect(table_, &TableView::rowChosen, this, &StepsTab::goToRow);
     }

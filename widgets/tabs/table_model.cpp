@@ -16,18 +16,20 @@ void TableModel::reset(Table table, std::vector<std::size_t> rows) {
     beginResetModel();
     table_ = std::move(table);
     rows_ = std::move(rows);
-    shown_.clear();
-    for (std::size_t i = 0; i < table_.columns.size(); ++i) {
-        if (!table_.columns[i].title.empty()) shown_.push_back(i);
-    }
+    shown_ = table_.columnsWith(&Column::title);
     endResetModel();
+}
+
+bool TableModel::holdsNumbers(int section) const {
+    const Unit unit = columnAt(section).unit;
+    return unit != Unit::Text && unit != Unit::Id;
 }
 
 QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
-    const Column& column = table_.columns[sourceColumn(index.column())];
+    const Column& column = columnAt(index.column());
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
-    if (role != Qt::DisplayRole && (role != Qt::ToolTipRole || column.unit != Unit::Text))
+    if (role != Qt::DisplayRole && (role != Qt::ToolTipRole || holdsNumbers(index.column())))
         return {};
     const QString text = qs(column.text(rows_[static_cast<std::size_t>(index.row())]));
     return role == Qt::DisplayRole ? text.left(400).replace(u'\n', u' ') : plainTooltip(text);
@@ -35,7 +37,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
-    const Column& column = table_.columns[sourceColumn(section)];
+    const Column& column = columnAt(section);
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
     return role == Qt::DisplayRole ? qs(column.title) : QVariant();
 }

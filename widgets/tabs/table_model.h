@@ -14,10 +14,8 @@ public:
     void reset(Table table, std::vector<std::size_t> rows);
     const Table& table() const { return table_; }
     const std::vector<std::size_t>& rows() const { return rows_; }
-    /// The index in the Table of a column that is shown.
-    std::size_t sourceColumn(int section) const {
-        return shown_[static_cast<std::size_t>(section)];
-    }
+
+    bool holdsNumbers(int section) const;
 
     int rowCount(const QModelIndex& parent = {}) const override {
         return parent.isValid() ? 0 : static_cast<int>(rows_.size());
@@ -29,9 +27,11 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    const Column& columnAt(int section) const { return *shown_[static_cast<std::size_t>(section)]; }
+
     Table table_;
     std::vector<std::size_t> rows_;
-    std::vector<std::size_t> shown_;
+    std::vector<const Column*> shown_;
 };
 
 }  // namespace ranklane

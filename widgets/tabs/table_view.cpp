@@ -1,23 +1,36 @@
 #include "widgets/tabs/table_view.h"
 
 #include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QPushButton>
 #include <QScrollBar>
 #include <QTableView>
 
+#include <numeric>
+
+#include "widgets/elided_label.h"
+#include "widgets/local_keys.h"
 #include "widgets/text.h"
 
 namespace ranklane {
 namespace {
 
-QLabel* makeHint() {
-    auto* label = new QLabel;
-    label->setObjectName("hint");
-    label->setTextFormat(Qt::PlainText);
-    return label;
+/// Narrows the widest of `widths` that `canGive`, none below `least`, until all fit in `room`.
+void narrowToFit(std::vector<int>& widths, const std::vector<bool>& canGive, int least, int room) {
+    for (int over = std::accumulate(widths.begin(), widths.end(), -room); over > 0; --over) {
+        int* widest = nullptr;
+        for (std::size_t i = 0; i < widths.size(); ++i) {
+            if (canGive[i] && widths[i] > (widest != nullptr ? *widest : least))
+                widest = &widths[i];
+        }
+        if (widest == nullptr) return;
+        --*widest;
+    }
 }
 
 }  // namespace
@@ -27,8 +40,8 @@ TableView::TableView(Workspace& workspace, const QString& name)
       model_(new TableModel(this)),
       view_(new QTableView),
       filter_(new QLineEdit),
-      caption_(makeHint()),
-      message_(makeHint()),
+      caption_(new ElidedLabel),
+      message_(new QLabel),
       controls_(new QHBoxLayout),
       arranging_(workspace.reporter()) {
     view_->setAccessibleName(name);
@@ -51,8 +64,9 @@ TableView::TableView(Workspace& workspace, const QString& name)
     filter_->setPlaceholderText("Filter…");
     filter_->setAccessibleName("Filter " + name);
     filter_->setClearButtonEnabled(true);
-    filter_->setMaximumWidth(170);
-    caption_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    filter_->setMaximumWidth(150);
+    message_->setObjectName("hint");
+    message_->setTextFormat(Qt::PlainText);
     message_->setAlignment(Qt::AlignCenter);
     message_->setWordWrap(true);
     auto* csv = new QPushButton("Export CSV…");
@@ -70,8 +84,15 @@ TableView::TableView(Workspace& workspace, const QString& name)
     column->addWidget(view_, 1);
     column->addWidget(message_, 1);
 
+    connect(&workspace, &Workspace::studyLeaving, this, [this] {
+        arranging_.cancel();
+        table_ = {};
+        model_->reset({}, {});
+    });
     connect(filter_, &QLineEdit::textChanged, this, &TableView::arrange);
     connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::arrange);
+    addLocalKey(*view_, "In a table", "Sort by a column…", {Qt::Key_O}, [this] { askForOrder(); });
+    addLocalKey(*view_, "In a table", "Copy the row", {QKeySequence::Copy}, [this] { copyRow(); });
     connect(csv, &QPushButton::clicked, this, [this, name] {
         emit workspace_.csvRequested(name, selectRows(model_->table(), model_->rows()));
     });
@@ -91,8 +112,7 @@ void TableView::addControl(QWidget* control) {
 }
 
 void TableView::setCaption(const QString& caption) {
-    caption_->setText(caption);
-    caption_->setToolTip(plainTooltip(caption));
+    caption_->say(caption);
 }
 
 void TableView::setTable(Table table, const QString& whyEmpty) {
@@ -108,14 +128,14 @@ void TableView::setTable(Table table, const QString& whyEmpty) {
 
 void TableView::arrange() {
     const QHeaderView* header = view_->horizontalHeader();
-    const int section = header->sortIndicatorSection();
-    const std::size_t column =
-        section >= 0 && section < model_->columnCount() ? model_->sourceColumn(section) : SIZE_MAX;
     arranging_.run(
-        [table = table_, filter = filter_->text().toStdString(), column,
+        [table = table_, filter = filter_->text().toStdString(),
+         section = header->sortIndicatorSection(),
          descending = header->sortIndicatorOrder() == Qt::DescendingOrder](const CancelToken&) {
+            const std::vector<const Column*> shown = table.columnsWith(&Column::title);
+            const bool sorted = section >= 0 && section < std::ssize(shown);
             return arrangeRows(table, filter,
-                               column < table.columns.size() ? &table.columns[column] : nullptr,
+                               sorted ? shown[static_cast<std::size_t>(section)] : nullptr,
                                descending);
         },
         [this](std::vector<std::size_t> rows) {
@@ -126,35 +146,67 @@ void TableView::arrange() {
 void TableView::present(std::vector<std::size_t> rows, bool newTable) {
     model_->reset(table_, std::move(rows));
     if (newTable) fitColumns();
+    // The header's arrow needs room too.
+    QHeaderView* header = view_->horizontalHeader();
+    if (const int sorted = header->sortIndicatorSection(); sorted >= 0 && sorted < header->count())
+        header->resizeSection(
+            sorted, std::max(header->sectionSize(sorted), header->sectionSizeHint(sorted)));
     highlight(highlighted_);
 }
 
-/// Numbers get the room that they need. The widest text gives up or takes what is left.
+/// Numbers get the room that they need, and long texts share what is left.
 void TableView::fitColumns() {
     constexpr int kRowsMeasured = 60;
+    constexpr int kNarrowestText = 116;
     const QFontMetrics metrics = view_->fontMetrics();
     std::vector<int> widths;
-    int used = 0;
+    std::vector<bool> isText;
     for (int column = 0; column < model_->columnCount(); ++column) {
         int width = metrics.horizontalAdvance(
                         model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
-                    26;
+                    16;
         for (int i = 0; i < std::min(kRowsMeasured, model_->rowCount()); ++i) {
             const auto row = static_cast<int>(std::int64_t{i} * model_->rowCount() /
                                               std::min(kRowsMeasured, model_->rowCount()));
             width = std::max(
                 width,
-                metrics.horizontalAdvance(model_->index(row, column).data().toString()) + 20);
+                metrics.horizontalAdvance(model_->index(row, column).data().toString()) + 16);
         }
         widths.push_back(width);
-        used += width;
+        isText.push_back(!model_->holdsNumbers(column));
     }
-    if (widths.empty()) return;
-    int& widest = *std::ranges::max_element(widths);
-    const int spare = width() - view_->verticalScrollBar()->sizeHint().width() - 2 - used;
-    if (widest > 200) widest = std::max(200, widest + std::min(spare, 40));
+    narrowToFit(widths, isText, kNarrowestText,
+                width() - view_->verticalScrollBar()->sizeHint().width() - 2);
     for (std::size_t column = 0; column < widths.size(); ++column)
         view_->setColumnWidth(static_cast<int>(column), widths[column]);
+}
+
+void TableView::askForOrder() {
+    QHeaderView* header = view_->horizontalHeader();
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (int column = 0; column < model_->columnCount(); ++column) {
+        const bool reverses = header->sortIndicatorSection() == column &&
+                              header->sortIndicatorOrder() == Qt::DescendingOrder;
+        const QString title =
+            model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+        menu->addAction(title + (reverses ? ", least first" : ""), header, [=] {
+            header->setSortIndicator(column, reverses ? Qt::AscendingOrder : Qt::DescendingOrder);
+        });
+    }
+    menu->addSeparator();
+    menu->addAction("As listed", header,
+                    [header] { header->setSortIndicator(-1, Qt::DescendingOrder); });
+    menu->popup(header->mapToGlobal(QPoint()));
+}
+
+void TableView::copyRow() {
+    const QModelIndex current = view_->currentIndex();
+    if (!current.isValid()) return;
+    QStringList cells;
+    for (const Column* column : model_->table().columnsWith(&Column::title))
+        cells << qs(column->text(model_->rows()[static_cast<std::size_t>(current.row())]));
+    QGuiApplication::clipboard()->setText(cells.join(u'\t'));
 }
 
 void TableView::resizeEvent(QResizeEvent* /*event*/) {

@@ -12,6 +12,8 @@ class QTableView;
 
 namespace ranklane {
 
+class ElidedLabel;
+
 /// A Table with a filter, sorting and CSV export. Both run in the background. Rows are always
 /// given as the Table numbers them.
 class TableView : public QWidget {
@@ -37,6 +39,8 @@ private:
     void arrange();
     void present(std::vector<std::size_t> rows, bool newTable);
     void fitColumns();
+    void askForOrder();
+    void copyRow();
     void resizeEvent(QResizeEvent* event) override;
 
     Workspace& workspace_;
@@ -47,7 +51,7 @@ private:
     TableModel* model_;
     QTableView* view_;
     QLineEdit* filter_;
-    QLabel* caption_;
+    ElidedLabel* caption_;
     QLabel* message_;
     QWidget* exportButton_ = nullptr;
     QHBoxLayout* controls_;

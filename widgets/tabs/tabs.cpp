@@ -1,52 +1,12 @@
 #include "widgets/tabs/tabs.h"
 
-#include <QBoxLayout>
-#include <QSplitter>
+#include <QTabBar>
 
 #include "core/writers/tables.h"
 #include "widgets/tabs/compare_tab.h"
 #include "widgets/tabs/search_tab.h"
 
 namespace ranklane {
-namespace {
-
-class NotesTab : public Panel {
-public:
-    explicit NotesTab(Workspace& workspace)
-        : Panel(workspace), table_(new TableView(workspace, "Import notes")) {
-        layOutSideBySide(*this, {{table_, 1}});
-    }
-
-private:
-    void refresh() override {
-        table_->setTable(
-            notesTable(workspace().scene().study),
-            "Every file was read as it is: nothing was repaired, guessed or left out.");
-    }
-
-    TableView* table_;
-};
-
-}  // namespace
-
-QWidget* makeNotesTab(Workspace& workspace) {
-    return new NotesTab(workspace);
-}
-
-void layOutSideBySide(QWidget& owner, const std::vector<std::pair<QWidget*, int>>& parts) {
-    auto* splitter = new QSplitter;
-    splitter->setHandleWidth(1);
-    QList<int> sizes;
-    for (const auto& [widget, share] : parts) {
-        splitter->addWidget(widget);
-        splitter->setStretchFactor(splitter->count() - 1, share);
-        sizes << share * 1000;
-    }
-    splitter->setSizes(sizes);
-    auto* row = new QHBoxLayout(&owner);
-    row->setContentsMargins({});
-    row->addWidget(splitter);
-}
 
 BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
     : QTabWidget(parent),
@@ -54,6 +14,7 @@ BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
       search_(new SearchTab(workspace)),
       compare_(new CompareTab(workspace)) {
     setAccessibleName("Tables and plots");
+    tabBar()->setAccessibleName("Tabs");
     addTab(makeFindingsTab(workspace), "Findings");
     addTab(makeCollectivesTab(workspace), "Collectives");
     addTab(makeSlicesTab(workspace), "Kernels and slices");
@@ -82,10 +43,12 @@ void BottomTabs::updateTitles() {
 
 void BottomTabs::showMostTelling() {
     const Study& study = workspace_.study();
-    const auto any = [&](auto test) {
-        return std::ranges::any_of(study.job().traces(),
-                                   [&](const auto& trace) { return test(*trace); });
-    };
+    // A profile marks a few steps, and has more to say about its kernels.
+    const bool tellsOfSteps = std::ranges::any_of(study.job().traces(), [](const auto& trace) {
+        return trace->steps.size() > 10 ||
+               (!trace->steps.empty() &&
+                (trace->groups.front().workKinds & maskOf(Kind::Step)) != 0);
+    });
     const bool found = std::ranges::any_of(study.diagnosis.findings, [](const Finding& each) {
         return each.kind != "undecided" || each.collective != kNone;
     });
@@ -96,8 +59,7 @@ void BottomTabs::showMostTelling() {
     else if (!study.listed.empty())
         setCurrentIndex(Collectives);
     else
-        setCurrentIndex(any([](const Trace& trace) { return trace.steps.size() > 10; }) ? Steps
-                                                                                        : Slices);
+        setCurrentIndex(tellsOfSteps ? Steps : Slices);
 }
 
 }  // namespace ranklane

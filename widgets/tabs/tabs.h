@@ -45,7 +45,4 @@ QWidget* makeGpuTimeTab(Workspace& workspace);
 QWidget* makeStepsTab(Workspace& workspace);
 QWidget* makeNotesTab(Workspace& workspace);
 
-/// Fills `owner` with widgets side by side, each with its share of the width.
-void layOutSideBySide(QWidget& owner, const std::vector<std::pair<QWidget*, int>>& parts);
-
 }  // namespace ranklane

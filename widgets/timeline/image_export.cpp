@@ -10,6 +10,7 @@
 #include "core/analysis/wording.h"
 #include "core/text/strings.h"
 #include "widgets/text.h"
+#include "widgets/timeline/legend.h"
 #include "widgets/timeline/timeline_painter.h"
 
 namespace ranklane {

@@ -64,6 +64,19 @@ void LabelCache::blit(QPainter& painter, QPointF corner, Entry& entry, double wi
     painter.drawImage(QPointF((corner * pixelRatio).toPoint()) / pixelRatio, picture, part);
 }
 
+double LabelCache::drawKeepingEnd(QPainter& painter, const QRectF& box, std::string_view text,
+                                  bool asVectors) {
+    if (widthOf(text) <= box.width() || text.size() > kLongestLabel)
+        return draw(painter, box, text, asVectors);
+    const Entry& entry = entryOf(text);
+    const double half = (box.width() - ellipsis_.ends.front()) / 2;
+    const auto head = std::ranges::upper_bound(entry.ends, half) - entry.ends.begin();
+    const auto tail =
+        std::ranges::lower_bound(entry.ends, entry.ends.back() - half) - entry.ends.begin() + 1;
+    return draw(painter, box, (entry.text.left(head) + u'…' + entry.text.mid(tail)).toStdString(),
+                asVectors);
+}
+
 double LabelCache::draw(QPainter& painter, const QRectF& box, std::string_view text,
                         bool asVectors) {
     if (text.empty()) return 0;

@@ -20,6 +20,10 @@ public:
 
     /// At the left of `box`, centred vertically, in the painter's pen. Returns the width used.
     double draw(QPainter& painter, const QRectF& box, std::string_view text, bool asVectors);
+    /// The same, but shortened in the middle: the names of neighbouring lanes differ at their ends.
+    double drawKeepingEnd(QPainter& painter, const QRectF& box, std::string_view text,
+                          bool asVectors);
+    double widthOf(std::string_view text) { return text.empty() ? 0 : entryOf(text).ends.back(); }
 
 private:
     struct Entry {

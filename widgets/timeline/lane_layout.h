@@ -29,6 +29,8 @@ struct Band {
     /// The rows of a rank's or a collapsed process's summary.
     bool showsWork = false;
     bool showsCommunication = false;
+
+    bool canBePinned() const { return type != Type::Process && type != Type::Absent; }
 };
 
 /// One row of a lane, or the rows that are drawn over each other to sum up a rank or a process.

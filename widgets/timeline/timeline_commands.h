@@ -1,10 +1,6 @@
 #pragma once
 
-#include <QList>
-
 #include "widgets/timeline/lane_layout.h"
-
-class QAction;
 
 /// What keys and menus can do to the timeline.
 namespace ranklane {
@@ -12,19 +8,14 @@ namespace ranklane {
 class TimelineWidget;
 class Workspace;
 
-/// The actions with their keys, added to the widget and working throughout its window. Menus and
-/// the list of keys are made from these, so they cannot drift apart.
-struct TimelineActions {
-    QList<QAction*> view;
-    QList<QAction*> navigate;
-    QAction* fit = nullptr;
-};
-TimelineActions makeTimelineActions(TimelineWidget& timeline);
+void focusSelection(Workspace& workspace);
+/// These select a neighbour of the selected slice.
+void stepInRow(Workspace& workspace, int by);
+void stepInDepth(Workspace& workspace, int by);
+void followFlow(Workspace& workspace, bool forward);
 
-/// Asks for its name. `time` is aligned.
-void addMark(TimelineWidget& timeline, Nanos time);
-void renameMark(TimelineWidget& timeline, std::size_t index);
-void removeMark(Workspace& workspace, std::size_t index);
+/// Opens or closes it, and shows its GPU in the Device panel.
+void activateBand(Workspace& workspace, const Band& band);
 void togglePin(Workspace& workspace, const std::string& key);
 void expandAll(Workspace& workspace, bool expanded);
 void selectNearMiddle(TimelineWidget& timeline, const Band& band);

@@ -1,15 +1,16 @@
 #include "widgets/timeline/timeline_input.h"
 
 #include <QApplication>
-#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <QToolTip>
 
 #include "widgets/text.h"
 #include "widgets/timeline/hover_text.h"
+#include "widgets/timeline/marks.h"
 #include "widgets/timeline/overlays.h"
 #include "widgets/timeline/timeline_commands.h"
+#include "widgets/timeline/timeline_menu.h"
 #include "widgets/timeline/timeline_widget.h"
 
 namespace ranklane {
@@ -18,6 +19,10 @@ namespace {
 constexpr double kZoomPerNotch = 1.3;
 constexpr double kNotch = 120;
 
+bool isOnDivider(const Frame& frame, QPoint point) {
+    return std::abs(point.x() - frame.headerWidth + 1) <= 2;
+}
+
 TimeRange between(Nanos a, Nanos b) {
     return {std::min(a, b), std::max(a, b)};
 }
@@ -25,7 +30,7 @@ TimeRange between(Nanos a, Nanos b) {
 }  // namespace
 
 TimelineInput::TimelineInput(TimelineWidget& timeline)
-    : QObject(&timeline), timeline_(timeline), workspace_(timeline.workspace()) {
+    : QObject(&timeline), timeline_(timeline), workspace_(timeline.workspace()), cursor_(timeline) {
     timeline.installEventFilter(this);
 }
 
@@ -37,8 +42,7 @@ double TimelineInput::pointerShare() const {
 }
 
 const Band* TimelineInput::currentBand() const {
-    const std::span<const Band> bands = timeline_.laneLayout().bands();
-    if (keyboardBand_ && *keyboardBand_ < bands.size()) return &bands[*keyboardBand_];
+    if (const Band* band = cursor_.band()) return band;
     const auto placed = pointer_ ? timeline_.frame().bandAt(pointer_->y()) : std::nullopt;
     return placed ? placed->band : nullptr;
 }
@@ -48,15 +52,6 @@ Nanos TimelineInput::overviewTime(int x) const {
     const TimeRange view = frame.study().view;
     return TimeScale(view, view.start, frame.plotWidth())
         .timeAt(std::clamp(x - frame.headerWidth, 0, frame.plotWidth()));
-}
-
-std::optional<std::size_t> TimelineInput::markAt(QPoint point) const {
-    const Frame frame = timeline_.frame();
-    for (std::size_t i = frame.scene.marks.size(); i-- > 0 && frame.rulerRect().contains(point);) {
-        const double x = frame.xOf(frame.study().extent.start + frame.scene.marks[i].time);
-        if (point.x() >= x - 4 && point.x() <= x + 44) return i;
-    }
-    return std::nullopt;
 }
 
 bool TimelineInput::eventFilter(QObject* /*watched*/, QEvent* event) {
@@ -69,8 +64,10 @@ bool TimelineInput::eventFilter(QObject* /*watched*/, QEvent* event) {
             doubleClick(static_cast<QMouseEvent*>(event)->pos());
             return true;
         case QEvent::Wheel: wheel(*static_cast<QWheelEvent*>(event)); return true;
-        case QEvent::KeyPress: return timeline_.hasFocus() && key(*static_cast<QKeyEvent*>(event));
-        case QEvent::ContextMenu: showMenu(*static_cast<QContextMenuEvent*>(event)); return true;
+
+        case QEvent::ContextMenu:
+            showTimelineMenu(timeline_, *static_cast<QContextMenuEvent*>(event));
+            return true;
         case QEvent::NativeGesture: {
             const auto& gesture = *static_cast<QNativeGestureEvent*>(event);
             if (gesture.gestureType() != Qt::ZoomNativeGesture) return false;
@@ -103,8 +100,8 @@ void TimelineInput::press(const QMouseEvent& event) {
     pointer_ = pressedAt_ = event.pos();
     rangeAtPress_ = frame.scene.range;
     scrollAtPress_ = frame.scene.scroll;
-    keyboardBand_.reset();
-    if (std::abs(pressedAt_.x() - frame.headerWidth + 1) <= 2) {
+    cursor_.hide();
+    if (isOnDivider(frame, pressedAt_)) {
         drag_ = Drag::Divider;
     } else if (frame.overviewRect().contains(pressedAt_)) {
         const bool onBox = rangeAtPress_ != frame.study().view &&
@@ -135,8 +132,7 @@ void TimelineInput::move(const QMouseEvent& event) {
     }
     Qt::CursorShape cursor =
         drag_ == Drag::Pan || drag_ == Drag::OverviewMove ? Qt::ClosedHandCursor : Qt::ArrowCursor;
-    if (drag_ == Drag::Divider ||
-        (drag_ == Drag::None && std::abs(event.pos().x() - frame.headerWidth + 1) <= 2))
+    if (drag_ == Drag::Divider || (drag_ == Drag::None && isOnDivider(frame, event.pos())))
         cursor = Qt::SplitHCursor;
     timeline_.setCursor(cursor);
     timeline_.update();
@@ -166,35 +162,22 @@ void TimelineInput::release(const QMouseEvent& event) {
     timeline_.update();
 }
 
-void TimelineInput::activate(const Band& band) {
-    if (band.type == Band::Type::Absent) return;
-    const RankSlot slot = band.slot;
-    const Trace& trace = workspace_.study().job().trace(band.trace);
-    const Device* device = nullptr;
-    if (band.type == Band::Type::Process) device = trace.deviceOf(trace.processes[band.index]);
-    if (band.type == Band::Type::Lane) device = trace.deviceOf(trace.processOf(band.index));
-    if (band.expandable) {
-        LaneChoices lanes = workspace_.scene().lanes;
-        lanes.expanded[band.key] = !band.expanded;
-        workspace_.setLanes(std::move(lanes));
-    }
-    workspace_.selectRank(slot, device);
-}
-
 void TimelineInput::click(QPoint point) {
     const Frame frame = timeline_.frame();
     if (point.x() < frame.headerWidth) {
-        if (const auto placed = frame.bandAt(point.y())) activate(*placed->band);
+        if (const auto placed = frame.bandAt(point.y())) activateBand(workspace_, *placed->band);
     } else if (const auto hit = sliceAt(frame, point)) {
         workspace_.select(*hit, Workspace::Reveal::No);
-    } else if (!markAt(point)) {
+    } else if (!markAt(frame, point)) {
         workspace_.clearSelection();
     }
 }
 
 void TimelineInput::doubleClick(QPoint point) {
     const Frame frame = timeline_.frame();
-    if (const auto mark = markAt(point))
+    if (isOnDivider(frame, point))
+        timeline_.fitHeader();
+    else if (const auto mark = markAt(frame, point))
         renameMark(timeline_, *mark);
     else if (frame.overviewRect().contains(point))
         workspace_.fit();
@@ -226,75 +209,9 @@ void TimelineInput::wheel(const QWheelEvent& event) {
     }
 }
 
-bool TimelineInput::key(const QKeyEvent& event) {
-    const std::span<const Band> bands = timeline_.laneLayout().bands();
-    const Frame frame = timeline_.frame();
-    const std::vector<PlacedBand> visible = frame.visibleBands(false);
-    if (visible.empty() || event.modifiers().testFlag(Qt::AltModifier)) return false;
-    const bool hadCursor = keyboardBand_ && *keyboardBand_ < bands.size();
-    std::size_t index =
-        hadCursor ? *keyboardBand_ : static_cast<std::size_t>(visible.front().band - bands.data());
-    switch (event.key()) {
-        case Qt::Key_Left:
-        case Qt::Key_Right:
-            workspace_.setRange(
-                panned(frame.scene.range, event.key() == Qt::Key_Left ? -0.1 : 0.1));
-            return true;
-        case Qt::Key_PageUp:
-        case Qt::Key_PageDown:
-            timeline_.scrollBy(frame.scrollingRect().height() *
-                               (event.key() == Qt::Key_PageUp ? -1 : 1));
-            return true;
-        case Qt::Key_Up: index -= hadCursor && index > 0 ? 1 : 0; break;
-        case Qt::Key_Down: index += hadCursor && index + 1 < bands.size() ? 1 : 0; break;
-        case Qt::Key_Space:
-            if (!bands[index].expandable)
-                selectNearMiddle(timeline_, bands[index]);
-            else
-                activate(bands[index]);
-            keyboardBand_ = index;
-            return true;
-        default: return false;
-    }
-    keyboardBand_ = index;
-    timeline_.scrollTo(bands[index].top, std::min(bands[index].height, 3 * kRowHeight));
-    timeline_.setAccessibleDescription(qs(bands[index].title));
-    timeline_.update();
-    return true;
-}
-
-void TimelineInput::showMenu(const QContextMenuEvent& event) {
-    const Frame frame = timeline_.frame();
-    auto* menu = new QMenu(&timeline_);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    if (const auto mark = markAt(event.pos())) {
-        menu->addAction("Rename mark…", [this, index = *mark] { renameMark(timeline_, index); });
-        menu->addAction("Remove mark", [this, index = *mark] { removeMark(workspace_, index); });
-    } else if (event.pos().x() >= frame.headerWidth) {
-        menu->addAction("Drop a mark here…",
-                        [this, time = frame.timeAt(event.pos().x())] { addMark(timeline_, time); });
-    }
-    if (const auto placed = frame.bandAt(event.pos().y());
-        placed && placed->band->type != Band::Type::Process) {
-        const std::string key = placed->band->key;
-        menu->addAction(
-            frame.scene.lanes.pinned.contains(key) ? "Unpin lane" : "Pin lane to the top",
-            [this, key] { togglePin(workspace_, key); });
-    }
-    menu->addSeparator();
-    menu->addAction("Expand all ranks", [this] { expandAll(workspace_, true); });
-    menu->addAction("Collapse all ranks", [this] { expandAll(workspace_, false); });
-    menu->popup(event.globalPos());
-}
-
 void TimelineInput::paintFeedback(QPainter& painter, const Frame& frame) const {
     painter.setBrush(Qt::NoBrush);
-    for (const PlacedBand& placed :
-         keyboardBand_ ? frame.visibleBands(false) : std::vector<PlacedBand>()) {
-        if (placed.band != currentBand() || placed.top < frame.scrollingRect().top()) continue;
-        painter.setPen(frame.theme.accent);
-        painter.drawRect(1, placed.top + 1, frame.headerWidth - 4, placed.band->height - 2);
-    }
+    cursor_.paint(painter, frame);
     if (!pointer_) return;
     if (drag_ == Drag::Area) {
         const bool allLanes = pressedAt_.y() < Frame::kLanesTop;

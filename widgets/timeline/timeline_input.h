@@ -4,9 +4,8 @@
 #include <QPoint>
 
 #include "widgets/timeline/frame.h"
+#include "widgets/timeline/lane_cursor.h"
 
-class QContextMenuEvent;
-class QKeyEvent;
 class QMouseEvent;
 class QPainter;
 class QWheelEvent;
@@ -16,14 +15,14 @@ namespace ranklane {
 class TimelineWidget;
 class Workspace;
 
-/// Turns pointer, touchpad and arrow keys on the timeline into changes of the Workspace.
+/// Turns pointer and touchpad on the timeline into changes of the Workspace.
 class TimelineInput : public QObject {
 public:
     explicit TimelineInput(TimelineWidget& timeline);
 
     /// Where the pointer is across the plot, from 0 to 1; the middle if it is elsewhere.
     double pointerShare() const;
-    /// The band under the pointer, or else the one that the arrow keys are on.
+    /// The band that the arrow keys are on, or else the one under the pointer.
     const Band* currentBand() const;
     /// Hover outline, drag rectangle and keyboard cursor.
     void paintFeedback(QPainter& painter, const Frame& frame) const;
@@ -48,20 +47,16 @@ private:
     void click(QPoint point);
     void doubleClick(QPoint point);
     void wheel(const QWheelEvent& event);
-    bool key(const QKeyEvent& event);
-    void showMenu(const QContextMenuEvent& event);
-    void activate(const Band& band);
     Nanos overviewTime(int x) const;
-    std::optional<std::size_t> markAt(QPoint point) const;
 
     TimelineWidget& timeline_;
     Workspace& workspace_;
+    LaneCursor cursor_;
     Drag drag_ = Drag::None;
     QPoint pressedAt_;
     TimeRange rangeAtPress_;
     int scrollAtPress_ = 0;
     std::optional<QPoint> pointer_;
-    std::optional<std::size_t> keyboardBand_;
 };
 
 }  // namespace ranklane

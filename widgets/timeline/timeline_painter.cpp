@@ -4,7 +4,6 @@
 
 #include <QPainter>
 
-#include "core/analysis/steps.h"
 #include "widgets/timeline/overlays.h"
 
 namespace ranklane {
@@ -149,13 +148,19 @@ void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const P
         paintTriangle(painter, {box.left() + 4, box.center().y()}, band.expanded, theme.text);
     if (band.expandable || isRank) box.setLeft(box.left() + kIndent);
     painter.setPen(isRank || band.type == Band::Type::Process ? theme.text : theme.faint);
-    const double used = (isRank ? bold_ : plain_).draw(painter, box, band.title, frame.asVectors);
+    const double used =
+        (isRank ? bold_ : plain_).drawKeepingEnd(painter, box, band.title, frame.asVectors);
     if (!isRank) return;
     box.setLeft(box.left() + std::max(used, 56.0) + 8);
     painter.setPen(badge.empty() ? theme.faint : theme.alarm);
     if (box.width() > 40)
         small_.draw(painter, box, badge.empty() ? gpuOf(frame.job(), band.slot) : badge,
                     frame.asVectors);
+}
+
+int TimelinePainter::headerWidthFor(const Band& band) {
+    const double text = (band.indent == 0 ? bold_ : plain_).widthOf(band.title);
+    return 16 + (band.indent + 1) * kIndent + static_cast<int>(text);
 }
 
 void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pinned) {
@@ -195,43 +200,6 @@ void TimelinePainter::paint(QPainter& painter, const Frame& frame) {
     }
     painter.fillRect(frame.headerWidth - 1, 0, 1, frame.size.height(), frame.theme.line);
     paintTimeMarkers(painter, frame);
-}
-
-int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const Study& study) {
-    KindMask kinds = 0;
-    bool logged = false;
-    for (const auto& trace : study.job().traces()) {
-        for (const LaneGroup& group : trace->groups) {
-            kinds |= group.kinds;
-            logged = logged || (group.workKinds & maskOf(Kind::Step)) != 0;
-        }
-    }
-    const bool waits = showsWaiting(study);
-    const auto has = [&](auto... each) { return (kinds & maskOf(each...)) != 0; };
-    const std::array<std::tuple<bool, const char*, QColor>, 7> entries = {
-        {{has(Kind::Compute), "compute", theme.compute},
-         {logged, "step", theme.compute},
-         {has(Kind::Communication), waits ? "transfer" : "collective", theme.transfer},
-         {waits, "waiting", theme.waiting},
-         {has(Kind::Copy), "copy", theme.copy},
-         {has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime), "host",
-          theme.hostWork},
-         {has(Kind::Fault), "timeout", theme.sliceColour({.kind = Kind::Fault}, false)}}};
-    const QFont font = pixelFont(12);
-    int x = box.left();
-    for (const auto& [present, name, colour] : entries) {
-        if (!present) continue;
-        const int width = QFontMetrics(font).horizontalAdvance(name);
-        if (painter != nullptr) {
-            painter->fillRect(x, box.center().y() - 5, 11, 11, colour);
-            painter->setFont(font);
-            painter->setPen(theme.faint);
-            painter->drawText(QRect(x + 15, box.top(), width + 4, box.height()), Qt::AlignVCenter,
-                              name);
-        }
-        x += width + 29;
-    }
-    return x - box.left();
 }
 
 }  // namespace ranklane

@@ -10,6 +10,8 @@ class TimelinePainter {
 public:
     TimelinePainter();
     void paint(QPainter& painter, const Frame& frame);
+    /// The width of the lane list at which a band's name shows whole.
+    int headerWidthFor(const Band& band);
 
 private:
     void refresh(const StudyPointer& study);
@@ -28,8 +30,5 @@ private:
     Overview overview_;
     std::map<int, std::string> badges_;
 };
-
-/// The key to the colours. Returns its width; with no painter it only measures.
-int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const Study& study);
 
 }  // namespace ranklane

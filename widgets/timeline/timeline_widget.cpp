@@ -70,6 +70,15 @@ void TimelineWidget::setHeaderWidth(int width) {
     placeChildren();
 }
 
+void TimelineWidget::fitHeader() {
+    int widest = Frame::kUsualHeaderWidth;
+    for (const bool pinned : {true, false}) {
+        for (const PlacedBand& placed : frame().visibleBands(pinned))
+            widest = std::max(widest, painter_.headerWidthFor(*placed.band));
+    }
+    setHeaderWidth(widest);
+}
+
 void TimelineWidget::scrollBy(int pixels) {
     scrollBar_->setValue(scrollBar_->value() + pixels);
 }

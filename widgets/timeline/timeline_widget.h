@@ -31,6 +31,8 @@ public:
 
     int headerWidth() const { return headerWidth_; }
     void setHeaderWidth(int width);
+    /// Makes the lane list as wide as the names in sight need.
+    void fitHeader();
     void scrollBy(int pixels);
     /// Scrolls as little as it takes to show [top, top + height) of the layout.
     void scrollTo(int top, int height);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/commands/command.h"
+#include "core/writers/table.h"
+
+namespace ranklane::commands {
+
+/// A command's result, which prints as text, JSON or CSV.
+class Report {
+public:
+    void addValue(std::string_view key, const std::string& json);
+    /// With no `heading`, it is left out of the text.
+    void addTable(std::string_view key, std::string_view heading, Table table,
+                  std::size_t mostTextRows = SIZE_MAX);
+    void addText(std::string_view text) { text_ += text; }
+    void addProblems(const std::vector<PathProblem>& failed,
+                     const std::vector<PathProblem>& skipped);
+    void print(const Options& options) const;
+
+private:
+    struct Entry {
+        std::string key;
+        std::string json;
+        std::optional<Table> table;
+        std::string textBefore;
+        std::string heading;
+        std::size_t mostTextRows = 0;
+    };
+
+    std::string asText() const;
+    std::string asJson() const;
+    std::string asCsv(const std::string& key) const;
+    std::vector<Entry> entries_;
+    std::string text_;
+};
+
+}  // namespace ranklane::commands

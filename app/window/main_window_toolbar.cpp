@@ -1,0 +1,79 @@
+#include <QLineEdit>
+#include <QMenu>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "app/window/main_window.h"
+#include "widgets/clock_dialog.h"
+#include "widgets/local_keys.h"
+#include "widgets/tabs/search_tab.h"
+#include "widgets/tabs/tabs.h"
+#include "widgets/timeline/legend.h"
+#include "widgets/timeline/timeline_actions.h"
+
+namespace ranklane {
+namespace {
+
+QToolButton* addMenuButton(QToolBar& bar, QMenu* menu, QList<QAction*>* jobActions) {
+    auto* button = new QToolButton;
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
+    QAction* action = bar.addWidget(button);
+    if (jobActions != nullptr) jobActions->append(action);
+    return button;
+}
+
+}  // namespace
+
+void MainWindow::makeToolBar(const TimelineActions& actions) {
+    QToolBar& bar = *addToolBar("Tools");
+    bar.setMovable(false);
+    auto* opening = new QMenu(this);
+    opening->addActions(openActions_);
+    addMenuButton(bar, opening, nullptr)->setText("Open ▾");
+    exportImage_->setIconText("Export image…");
+    actions.fit->setIconText("Fit");
+    bar.addActions({exportImage_, actions.fit});
+    QToolButton* colour = addMenuButton(bar, colourMenu_, &jobActions_);
+    QToolButton* clocks = addMenuButton(bar, clocksMenu_, &jobActions_);
+    auto* legend = new Legend(workspace_);
+    bar.addWidget(legend);
+
+    const auto showColour = [this, colour, legend] {
+        const bool byName = workspace_.scene().colourByName;
+        const QString text = byName ? "Colour: name ▾" : "Colour: kind ▾";
+        if (colour->text() == text) return;
+        colour->setText(text);
+        colourMenu_->actions().at(byName ? 1 : 0)->setChecked(true);
+        legend->update();
+    };
+    const auto showClocks = [this, clocks] {
+        clocks->setText("Clocks: " + describeClocks(workspace_.study()) + " ▾");
+        clocksMenu_->actions()
+            .at(workspace_.study().clockChoice.automatic ? 0 : 1)
+            ->setChecked(true);
+    };
+    connect(&workspace_, &Workspace::sceneChanged, colour, showColour);
+    connect(&workspace_, &Workspace::studyChanged, clocks, showClocks);
+    showColour();
+    showClocks();
+
+    search_ = new QLineEdit;
+    search_->setObjectName("search");
+    search_->setAccessibleName("Search slices");
+    search_->setPlaceholderText("Search slices   /");
+    search_->setClearButtonEnabled(true);
+    search_->setMinimumWidth(130);
+    search_->setMaximumWidth(280);
+    jobActions_ << bar.addWidget(search_);
+    connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        tabs_->search().setQuery(text);
+        if (!text.isEmpty()) tabs_->setCurrentIndex(BottomTabs::Search);
+    });
+    addLocalKey(*search_, "In the search box", "Next hit", {Qt::Key_Return, Qt::Key_Enter},
+                [this] { tabs_->search().step(true); });
+    addLocalKey(*search_, "In the search box", "Previous hit", {Qt::SHIFT | Qt::Key_Return},
+                [this] { tabs_->search().step(false); });
+}
+
+}  // namespace ranklane

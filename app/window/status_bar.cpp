@@ -1,0 +1,66 @@
+#include "app/window/status_bar.h"
+
+#include <QProgressBar>
+#include <QPushButton>
+
+#include "app/window/exporter.h"
+#include "app/window/job_opener.h"
+#include "core/analysis/wording.h"
+#include "widgets/elided_label.h"
+
+namespace ranklane {
+namespace {
+
+constexpr int kAnnouncementMs = 8000;
+
+}  // namespace
+
+StatusBar::StatusBar(Workspace& workspace, JobOpener& opener, Exporter& exporter)
+    : opener_(opener),
+      exporter_(exporter),
+      progress_(new QProgressBar),
+      cancel_(new QPushButton("Cancel")),
+      hints_(new QLabel("W/S or Ctrl+wheel zoom · A/D pan · F focus · ? all keys")) {
+    auto* summary = new ElidedLabel;
+    progress_->setRange(0, 1000);
+    progress_->setFixedSize(240, 18);
+    progress_->setAccessibleName("Loading");
+    cancel_->setObjectName("cancelLoad");
+    cancel_->setStyleSheet("padding: 1px 10px");
+    setSizeGripEnabled(false);
+    addWidget(summary, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_, hints_})
+        addPermanentWidget(widget);
+    followWork();
+
+    connect(cancel_, &QPushButton::clicked, this, &StatusBar::cancelWork);
+    connect(&opener, &JobOpener::busyChanged, this, &StatusBar::followWork);
+    connect(&opener, &JobOpener::progressed, this, [this](int permille, const QString& text) {
+        progress_->setValue(permille);
+        progress_->setFormat(text);
+    });
+    connect(&exporter, &Exporter::started, this, &StatusBar::followWork);
+    connect(&exporter, &Exporter::settled, this, &StatusBar::followWork);
+    connect(&exporter, &Exporter::announced, this, [this](const QString& text) {
+        showMessage(text, text.endsWith(u'…') ? 0 : kAnnouncementMs);
+    });
+    connect(&workspace, &Workspace::studyChanged, summary, [&workspace, summary] {
+        summary->say(workspace.study().job().empty() ? "" : qs(describeJob(workspace.study())));
+    });
+}
+
+void StatusBar::cancelWork() {
+    if (opener_.busy())
+        opener_.cancel();
+    else
+        exporter_.cancel();
+}
+
+void StatusBar::followWork() {
+    const bool busy = opener_.busy() || exporter_.busy();
+    progress_->setVisible(opener_.busy());
+    cancel_->setVisible(busy);
+    hints_->setVisible(!busy);
+}
+
+}  // namespace ranklane

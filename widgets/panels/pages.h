@@ -1,0 +1,15 @@
+#pragma once
+
+#include "widgets/panels/rich_text.h"
+#include "widgets/workspace.h"
+
+namespace ranklane {
+
+/// What each panel says about the Workspace's selection, or why it has nothing to say.
+Page selectionPage(Workspace& workspace);
+Page devicePage(Workspace& workspace);
+/// A bar for each rank goes between these two.
+Page collectiveFiguresPage(Workspace& workspace);
+Page collectiveCallPage(Workspace& workspace);
+
+}  // namespace ranklane

@@ -1,0 +1,32 @@
+#include "core/writers/tables.h"
+#include "widgets/panels/panel.h"
+#include "widgets/tabs/table_view.h"
+#include "widgets/tabs/tabs.h"
+
+namespace ranklane {
+namespace {
+
+class NotesTab : public Panel {
+public:
+    explicit NotesTab(Workspace& workspace)
+        : Panel(workspace), table_(new TableView(workspace, "Import notes")) {
+        layOutSideBySide({{table_, 1}});
+    }
+
+private:
+    void refresh() override {
+        table_->setTable(
+            notesTable(workspace().scene().study),
+            "Every file was read as it is: nothing was repaired, guessed or left out.");
+    }
+
+    TableView* table_;
+};
+
+}  // namespace
+
+QWidget* makeNotesTab(Workspace& workspace) {
+    return new NotesTab(workspace);
+}
+
+}  // namespace ranklane

@@ -1,0 +1,37 @@
+#include "widgets/timeline/timeline_menu.h"
+
+#include <QContextMenuEvent>
+#include <QMenu>
+
+#include "widgets/timeline/marks.h"
+#include "widgets/timeline/timeline_commands.h"
+#include "widgets/timeline/timeline_widget.h"
+
+namespace ranklane {
+
+void showTimelineMenu(TimelineWidget& timeline, const QContextMenuEvent& event) {
+    const Frame frame = timeline.frame();
+    Workspace& workspace = timeline.workspace();
+    auto* menu = new QMenu(&timeline);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (const auto mark = markAt(frame, event.pos())) {
+        menu->addAction("Rename mark…", [&timeline, mark] { renameMark(timeline, *mark); });
+        menu->addAction("Remove mark", [&workspace, mark] { removeMark(workspace, *mark); });
+    } else if (event.pos().x() >= frame.headerWidth) {
+        menu->addAction("Drop a mark here…", [&timeline, time = frame.timeAt(event.pos().x())] {
+            addMark(timeline, time);
+        });
+    }
+    if (const auto placed = frame.bandAt(event.pos().y()); placed && placed->band->canBePinned()) {
+        const std::string key = placed->band->key;
+        menu->addAction(
+            frame.scene.lanes.pinned.contains(key) ? "Unpin lane" : "Pin lane to the top",
+            [&workspace, key] { togglePin(workspace, key); });
+    }
+    menu->addSeparator();
+    menu->addAction("Expand all ranks", [&workspace] { expandAll(workspace, true); });
+    menu->addAction("Collapse all ranks", [&workspace] { expandAll(workspace, false); });
+    menu->popup(event.globalPos());
+}
+
+}  // namespace ranklane
