@@ -104,6 +104,12 @@ TEST_CASE_METHOD(CommandLine, "The exit status tells the verdict and what failed
     CHECK(contains(run("export --help").out, "--ranks"));
 }
 
+TEST_CASE_METHOD(CommandLine, "A display that cannot be reached gives an error and no crash") {
+    const Ran ran = run("job", {"QT_QPA_PLATFORM=absent"});
+    CHECK(ran.status == 2);
+    CHECK(contains(ran.errors, "the window cannot be opened on this display"));
+}
+
 TEST_CASE_METHOD(CommandLine, "Files are written with no display") {
     CHECK(run("screenshot job -o a.png --size 800x500").status == 0);
     CHECK(QImage(fromPath(folder / "a.png")).size() == QSize(800, 500));

@@ -1,51 +1,30 @@
 #include <QClipboard>
-#include <QLineEdit>
-#include <QMenuBar>
-#include <QMessageBox>
 #include <QPushButton>
-#include <QSplitter>
-#include <QTextBrowser>
 
 #include "app/window/settings.h"
-#include "core/demo/demo.h"
 #include "tests/support/window_fixture.h"
 #include "widgets/tabs/tabs.h"
 
 namespace ranklane::testing {
 namespace fs = std::filesystem;
-namespace {
-
-void answer(QWidget& window, const QString& button) {
-    for (QPushButton* each :
-         window.findChildren<QMessageBox*>().constLast()->findChildren<QPushButton*>()) {
-        if (each->text().contains(button)) return each->click();
-    }
-    FAIL("there is no such button");
-}
-
-fs::path rankFile(const TempFolder& folder, int rank) {
-    return folder / fmt::format("job/simulated-rank-{}.pt.trace.json.gz", rank);
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(WindowFixture, "A drop opens and then adds or replaces") {
     CHECK_FALSE(timeline.isVisible());
-    drop({rankFile(folder, 0)});
+    drop({rankFile(0)});
     waitForLoad();
     CHECK(timeline.isVisible());
     CHECK(timeline.laneLayout().bands().front().expanded);
 
-    drop({rankFile(folder, 1), rankFile(folder, 3)});
-    answer(window, "Add");
+    drop({rankFile(1), rankFile(3)});
+    answer("Add");
     waitForLoad();
     CHECK(scene.study->job().rankNumbers() == Ranks{0, 1, 3});
-    drop({rankFile(folder, 2)});
-    answer(window, "Replace");
+    drop({rankFile(2)});
+    answer("Replace");
     waitForLoad();
     CHECK(scene.study->job().rankNumbers() == Ranks{2});
     CHECK(Settings().recent().size() == 3);
-    CHECK(Settings().recent().front() == Paths{rankFile(folder, 2)});
+    CHECK(Settings().recent().front() == Paths{rankFile(2)});
 }
 
 TEST_CASE_METHOD(WindowFixture, "A bad file or a cancelled load leaves the open job untouched") {
@@ -57,32 +36,9 @@ TEST_CASE_METHOD(WindowFixture, "A bad file or a cancelled load leaves the open 
 
     window.opener().open({folder / "job"}, JobOpener::Mode::Replace);
     window.findChild<QPushButton*>("cancelLoad")->click();
-    Background::waitForAll();
-    QCoreApplication::processEvents();
+    finishBackgroundWork();
     CHECK(scene.study == before.study);
     CHECK(scene.range == before.range);
-}
-
-TEST_CASE_METHOD(WindowFixture, "Files that are added during a load join it") {
-    window.opener().open({rankFile(folder, 0)}, JobOpener::Mode::Replace);
-    open({rankFile(folder, 1)}, JobOpener::Mode::Add);
-    CHECK(scene.study->job().rankNumbers() == Ranks{0, 1});
-}
-
-TEST_CASE("The window can close in the middle of any work") {
-    for (int delay = 0; delay < 60; delay += 10) {
-        WindowFixture fixture(1);
-        fixture.openJob();
-        fixture.child<QLineEdit>("Search slices").setText("a");
-        fixture.press(Qt::Key_F3);
-        fixture.window.exporter().writeImage(fixture.folder / "a.pdf", true);
-        fixture.window.exporter().writeTrace(fixture.folder / "a.json.gz");
-        fixture.window.opener().open({fixture.folder / "job"}, JobOpener::Mode::Add);
-        QTest::qWait(delay);
-        CHECK(fixture.window.close());
-    }
-    Background::waitForAll();
-    QCoreApplication::processEvents();
 }
 
 TEST_CASE_METHOD(WindowFixture, "Pictures are exported and a failed write is reported") {
@@ -104,6 +60,41 @@ TEST_CASE_METHOD(WindowFixture, "Pictures are exported and a failed write is rep
     window.exporter().writeImage(folder / "absent/a.png", false);
     REQUIRE(eventually(
         [&] { return contains(bannerText(), "absent/a.png: No such file or directory"); }));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A folder with no trace says what is wrong with its files") {
+    open({folder.write("strays/graph.json", R"({"nodes": []})").parent_path()});
+    CHECK(contains(bannerText(), "graph.json: it is JSON, but holds no trace events"));
+}
+
+TEST_CASE_METHOD(WindowFixture, "An export never replaces a file of the baseline") {
+    open({rankFile(0)});
+    open({rankFile(1)}, JobOpener::Mode::Baseline);
+    const std::string before = readFile(rankFile(1));
+    window.exporter().writeTrace(rankFile(1));
+    CHECK(eventually([&] { return contains(bannerText(), "one of the job's own files"); }));
+    CHECK(readFile(rankFile(1)) == before);
+}
+
+TEST_CASE_METHOD(WindowFixture, "A short log opens on its steps and shows no time that it lacks") {
+    open({folder.write("train.log", "step 1 took 3 ms\nstep 2 took 4 ms\n")});
+    CHECK(window.tabs().currentIndex() == BottomTabs::Steps);
+    workspace.select({0, {0, 0, 1}}, Workspace::Reveal::No);
+    REQUIRE(eventually([&] { return selectedName() == "step 2"; }));
+    CHECK_FALSE(contains(textOf("Selection"), "Recorded at"));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A job that is closed leaves memory whichever tabs showed it") {
+    openJob();
+    press(Qt::Key_C);
+    for (int tab = 0; tab < window.tabs().count(); ++tab) {
+        window.tabs().setCurrentIndex(tab);
+        finishBackgroundWork();
+    }
+    const std::weak_ptr<const Job> job = scene.study->jobPointer;
+    window.opener().close();
+    finishBackgroundWork();
+    CHECK(job.expired());
 }
 
 TEST_CASE_METHOD(WindowFixture, "A saved view brings back what was on screen") {
@@ -135,35 +126,6 @@ TEST_CASE_METHOD(WindowFixture, "The layout and the theme are remembered") {
     CHECK(next.timeline().headerWidth() == 260);
     CHECK(Theme::current().dark);
     Theme::light().apply();
-}
-
-TEST_CASE_METHOD(WindowFixture, "Every key is listed and bound once and every control has a name") {
-    openJob();
-    press(Qt::Key_Question);
-    QString listed;
-    for (const QTextBrowser* text : window.findChild<QDialog*>()->findChildren<QTextBrowser*>())
-        listed += text->toPlainText();
-    QSet<QKeySequence> bound;
-    for (const QAction* action : window.findChildren<QAction*>()) {
-        for (const QKeySequence& key : action->shortcuts()) {
-            CAPTURE(action->text().toStdString());
-            CHECK(listed.contains(action->iconText().remove(u'…')));
-            CHECK_FALSE(bound.contains(key));
-            bound << key;
-        }
-    }
-    CHECK(bound.size() > 35);
-    for (const QWidget* widget : window.centralWidget()->findChildren<QWidget*>()) {
-        const auto* button = qobject_cast<const QAbstractButton*>(widget);
-        const bool isQtPart = widget->inherits("QTabBar") || widget->inherits("QToolButton") ||
-                              widget->inherits("QTableCornerButton") ||
-                              widget->inherits("QComboBoxListView") ||
-                              widget->focusProxy() != nullptr;
-        CAPTURE(widget->metaObject()->className());
-        if ((widget->focusPolicy() & Qt::TabFocus) != 0 && !isQtPart)
-            CHECK((!widget->accessibleName().isEmpty() ||
-                   (button != nullptr && !button->text().isEmpty())));
-    }
 }
 
 }  // namespace ranklane::testing

@@ -10,29 +10,12 @@
 #include "core/demo/demo.h"
 #include "core/io/output_file.h"
 #include "core/load/indexing.h"
+#include "tests/bench/inputs.h"
 
 namespace {
 
 using namespace ranklane;
 namespace fs = std::filesystem;
-
-/// Inputs are made once for each run of the program, and removed at its end.
-class Inputs {
-public:
-    ~Inputs() {
-        std::error_code ignored;
-        fs::remove_all(folder_, ignored);
-    }
-    static fs::path get(const std::string& name, const std::function<void(const fs::path&)>& make) {
-        static const Inputs inputs;
-        makeFolder(inputs.folder_);
-        if (!fs::exists(inputs.folder_ / name)) make(inputs.folder_ / name);
-        return inputs.folder_ / name;
-    }
-
-private:
-    fs::path folder_ = fs::temp_directory_path() / "ranklane-bench";
-};
 
 /// About 250 MB of one rank's profile.
 fs::path largeTrace(const std::string& name) {

@@ -2,29 +2,27 @@
 
 #include <QApplication>
 #include <QLabel>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 #include <QTextBlock>
 #include <QTextBrowser>
 
 #include "app/window/settings.h"
 #include "core/demo/demo.h"
 
-int main(int count, char** arguments) {
-    const ranklane::testing::TempFolder home;
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
-        qputenv(variable, home.path().c_str());
-    int ownCount = 1;
-    const QApplication application(ownCount, arguments);
-    const int status = runCatch(count, arguments);
-    ranklane::Background::waitForAll();
-    return status;
-}
-
 namespace ranklane::testing {
 
 bool eventually(const std::function<bool()>& condition) {
     return QTest::qWaitFor(condition, 30'000);
+}
+
+void finishBackgroundWork() {
+    // A result can set off more work.
+    for (int idleRounds = 0; idleRounds < 3;) {
+        idleRounds = Background::waitForAll(2) ? idleRounds + 1 : 0;
+        QCoreApplication::processEvents();
+    }
 }
 
 WindowFixture::WindowFixture(std::optional<std::size_t> memory) : window(memory) {
@@ -62,6 +60,14 @@ void WindowFixture::drop(const Paths& paths) {
                        Qt::ShiftModifier);
     QApplication::sendEvent(&window, &dropped);
     REQUIRE(dropped.dropAction() == Qt::CopyAction);
+}
+
+void WindowFixture::answer(const QString& button) {
+    for (QPushButton* each :
+         window.findChildren<QMessageBox*>().constLast()->findChildren<QPushButton*>()) {
+        if (each->text().contains(button)) return each->click();
+    }
+    FAIL("there is no such button");
 }
 
 void WindowFixture::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {

@@ -9,6 +9,7 @@ namespace ranklane::testing {
 
 /// Runs the event loop until `condition` holds. False after half a minute.
 bool eventually(const std::function<bool()>& condition);
+void finishBackgroundWork();
 
 /// The real window, with a small simulated job on disk: four ranks, of which 1 is a straggler
 /// and 2 hangs.
@@ -20,7 +21,12 @@ public:
     void open(const Paths& paths, JobOpener::Mode mode = JobOpener::Mode::Replace);
     void openJob() { open({folder / "job"}); }
     void waitForLoad();
+    std::filesystem::path rankFile(int rank) const {
+        return folder / fmt::format("job/simulated-rank-{}.pt.trace.json.gz", rank);
+    }
     void drop(const Paths& paths);
+    /// Clicks a button of the latest question.
+    void answer(const QString& button);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void hover(QPoint point);
     void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton,

@@ -74,13 +74,26 @@ TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one ins
     auto& view = child<QTableView>("Slices by name");
     clickRow(view, 0);
     auto& histogram = child<QWidget>("Histogram of durations");
-    Background::waitForAll();
-    QCoreApplication::processEvents();
+    finishBackgroundWork();
     QTest::mouseClick(&histogram, Qt::LeftButton, {}, {histogram.width() - 14, 40});
     REQUIRE(eventually([&] { return !selectedName().empty(); }));
     CHECK(selectedName() == cell(view, 0, 0));
     CHECK(describeDuration(scene.selection.slice->slice(), scene.selection.slice->label(), false) ==
           cell(view, 0, 7));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A table stays sorted as its header says when its rows change") {
+    openJob();
+    press(Qt::Key_3, Qt::ControlModifier);
+    finishBackgroundWork();
+    auto& view = child<QTableView>("Slices by name");
+    view.horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
+    press(Qt::Key_A, Qt::ControlModifier);
+    finishBackgroundWork();
+    Strings names;
+    for (int row = 0; row < view.model()->rowCount(); ++row) names.push_back(cell(view, row, 0));
+    CHECK(names.size() > 20);
+    CHECK(std::ranges::is_sorted(names, naturalLess));
 }
 
 TEST_CASE_METHOD(WindowFixture, "GPU time and steps lead to the timeline") {

@@ -164,6 +164,19 @@ TEST_CASE_METHOD(WindowFixture, "Names stay text and moments can be clicked") {
         CHECK(texts.contains(text));
 }
 
+TEST_CASE_METHOD(WindowFixture, "A long lane name keeps its end and L makes room for all of it") {
+    const std::string name = "model/encoder/layer/attention/output/dense/bias_17";
+    Json event = complete("a", "c", 0, 100);
+    event["tid"] = name;
+    open({folder.write("one.json", Json::array({event}).dump())});
+    const auto svg = [&] {
+        return renderFile(timeline.imageRequest(), ImageFormat::Svg).toStdString();
+    };
+    CHECK((contains(svg(), ">model/") && contains(svg(), "bias_17<") && !contains(svg(), name)));
+    press(Qt::Key_L);
+    CHECK(contains(svg(), name));
+}
+
 TEST_CASE_METHOD(WindowFixture, "A drag selects an area and M drops a named mark") {
     openJob();
     const Nanos start = scene.study->extent.start;
@@ -205,8 +218,7 @@ TEST_CASE("Detail that left memory comes back and paints the same picture") {
             return fixture.timeline.frame().detailOf(0) != nullptr &&
                    fixture.timeline.frame().detailOf(1) != nullptr;
         }));
-        Background::waitForAll();
-        QCoreApplication::processEvents();
+        finishBackgroundWork();
         return fixture.timeline.grab().toImage();
     };
     CHECK(pictureWith(1) == pictureWith(1 << 30));

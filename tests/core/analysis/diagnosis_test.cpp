@@ -145,6 +145,16 @@ TEST_CASE(
     CHECK(withDelay([](int seq) { return seq % 2 * 5 * kMillisecond; }).culprits == Ranks{3});
 }
 
+TEST_CASE("A mismatch states no size that was not recorded") {
+    const auto kernel = [](const char* op) {
+        return Json::array({ncclKernel(
+            op, 10, 20, {{"Collective name", op}, {"Process Group Name", "0"}, {"Seq", 1}})});
+    };
+    const auto study =
+        studyOf({profile(0, 2, kernel("AllReduce")), profile(1, 2, kernel("Broadcast"))});
+    CHECK(study->diagnosis.findings.at(0).details.at(0) == "Rank 0: all_reduce");
+}
+
 TEST_CASE("Real gloo dumps lead to the rank whose fault was injected") {
     const auto study = studyOf(std::filesystem::path(TEST_DATA) / "gloo-cascade");
     CHECK(study->job().sliceCount() == 91);

@@ -67,6 +67,15 @@ TEST_CASE("UTF-16 opens in both byte orders and without a mark") {
     CHECK(noteKinds(*trace) == Strings{"utf-16"});
 }
 
+TEST_CASE("A private file stays private when it is written again") {
+    namespace fs = std::filesystem;
+    const TempFolder folder;
+    const auto path = folder.write("a.csv", "old");
+    fs::permissions(path, fs::perms::owner_all);
+    writeWholeFile(path, "new");
+    CHECK(fs::status(path).permissions() == fs::perms::owner_all);
+}
+
 TEST_CASE("A write that fails or is abandoned leaves the old file whole") {
     const TempFolder folder;
     const auto path = folder.write("picture.png", "old");

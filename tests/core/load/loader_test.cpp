@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "core/demo/demo.h"
+#include "core/writers/input_guard.h"
 #include "core/writers/tables.h"
 #include "tests/support/fixtures.h"
 
@@ -84,6 +85,30 @@ TEST_CASE("An archive that breaks off keeps its earlier files") {
         loadJob({folder.write("job.tar", archiveOf(mixedFiles(), false).substr(0, 1200))});
     CHECK(result.job.rankNumbers() == Ranks{0});
     CHECK(contains(result.job.failed().at(0).message, "archive is damaged or cut off"));
+}
+
+TEST_CASE("No file of a job may be written over under any name") {
+    const TempFolder folder;
+    for (const auto& [name, content] : mixedFiles()) folder.write(name, content);
+    folder.write("job/more.tar.gz", archiveOf({mixedFiles().front()}, false));
+    fs::create_symlink(folder / "job/rank-0.json", folder / "link");
+    const Job job = loadJob({folder / "job"}).job;
+    for (const char* name : {"job/rank-0.json", "job/rank-2.json", "job/more.tar.gz", "link"}) {
+        CAPTURE(name);
+        CHECK_THROWS_AS(refuseToOverwrite(job, folder / name), WriteError);
+    }
+    // What is no trace may well be an earlier picture or table.
+    CHECK_NOTHROW(refuseToOverwrite(job, folder / "job/notes.txt"));
+    CHECK_NOTHROW(refuseToOverwrite(job, folder / "job/new.png"));
+}
+
+TEST_CASE("The remains of an export that was killed are not read as a trace") {
+    const TempFolder folder;
+    folder.write("rank-0.json", oneEvent(1));
+    folder.write(".ranklane-0badf00d.part", oneEvent(1));
+    const Job job = loadJob({folder.path()}).job;
+    CHECK(job.sliceCount() == 1);
+    CHECK(namesOf(job.skipped()) == Strings{".ranklane-0badf00d.part"});
 }
 
 TEST_CASE("A named path that gives nothing is a failure") {

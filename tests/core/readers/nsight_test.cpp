@@ -94,6 +94,17 @@ TEST_CASE("NCCL payloads give rank and communicator and size") {
     CHECK(study->job().trace(0).notes.countOf("payload-unreadable") == 1);
 }
 
+TEST_CASE("A rank from the name of an Nsight export is noted") {
+    const TempFolder folder;
+    const auto path = makeDatabase(
+        folder,
+        kExport +
+            "DROP TABLE NVTX_EVENTS; DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE start = 300;");
+    const TracePointer trace = read(readFile(path), "rank_6.sqlite");
+    CHECK(Job({trace}).rankNumbers() == Ranks{6});
+    CHECK(noteKinds(*trace) == Strings{"rank-from-name"});
+}
+
 TEST_CASE("An Nsight report gets the command that exports it") {
     CHECK(refusalOf("NVIDIA Tegra Profiler Report 1.0", "my run.nsys-rep")
               .ends_with("nsys export --type sqlite --include-blobs=true -o 'my run.sqlite' 'my "
