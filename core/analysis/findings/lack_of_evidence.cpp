@@ -35,6 +35,14 @@ Finding aboutLoneDump(const Study& study, CollectiveId last) {
     return finding;
 }
 
+/// Operations that a timeline shows without saying when each rank was ready.
+std::int64_t countWithoutArrivals(const Job& job) {
+    std::int64_t count = 0;
+    for (const auto& trace : job.traces())
+        count = saturatingSum(count, trace->notes.countOf("no-ticks"));
+    return count;
+}
+
 }  // namespace
 
 std::optional<Finding> findLackOfEvidence(const Study& study) {
@@ -57,7 +65,15 @@ std::optional<Finding> findLackOfEvidence(const Study& study) {
                     .verdict = Verdict::Undecided,
                     .details = {"Collect a profiler trace or a Flight Recorder dump from every "
                                 "rank, and open them together."}};
-    if (present == 0) {
+    if (const std::int64_t unseen = countWithoutArrivals(job); unseen > std::ssize(study.listed)) {
+        finding.message = fmt::format(
+            "The ranks' arrivals are recorded for only {} of {}: too few to judge the job.",
+            formatCount(std::ssize(study.listed)),
+            countOf(unseen + std::ssize(study.listed), "operation"));
+        finding.details = {
+            "Horovod does not negotiate tensors that it has cached. Record again with "
+            "HOROVOD_CACHE_CAPACITY=0."};
+    } else if (present == 0) {
         finding.message = "These files record no collectives, so ranks cannot be compared.";
     } else if (present == 1 || present * 2 <= world) {
         finding.message = fmt::format(

@@ -25,11 +25,22 @@ struct Arrival {
 
 struct Account {
     RankSlot slot = 0;
-    Nanos credit = 0;
-    std::vector<Nanos> gaps;
+    std::vector<TimeRange> gaps;  ///< One for each collective in which it kept the others waiting.
+    /// The gaps, with those that overlap joined: tensors that wait side by side cost the time once.
+    std::vector<TimeRange> delays;
+    Nanos credit = 0;  ///< The length of all delays.
     Nanos widest = 0;
     CollectiveId widestAt = kNone;
     Nanos waited = 0;
+
+    void settle() {
+        std::ranges::sort(gaps, {}, &TimeRange::start);
+        for (const TimeRange gap : gaps) {
+            if (delays.empty() || gap.start >= delays.back().end) delays.push_back(gap);
+            delays.back().include(gap);
+        }
+        for (const TimeRange delay : delays) credit = saturatingSum(credit, delay.length());
+    }
 };
 
 class StragglerFinder {
@@ -54,6 +65,7 @@ public:
             else
                 addWaits(id);
         }
+        for (Account& account : accounts_) account.settle();
         std::vector<Finding> findings;
         for (const Account& account : chooseStragglers()) findings.push_back(report(account));
         return findings;
@@ -109,8 +121,8 @@ private:
         // Nobody waits after it has left, as the root of a broadcast may.
         const Nanos lastLeft =
             std::ranges::max(std::span(arrivals_).first(firstLate), {}, &Arrival::left).left;
-        const Nanos waited =
-            std::min(arrivals_[firstLate].time, lastLeft) - arrivals_[firstLate - 1].time;
+        const Nanos end = std::min(arrivals_[firstLate].time, lastLeft);
+        const Nanos waited = end - arrivals_[firstLate - 1].time;
         for (std::size_t i = firstLate; i < arrivals_.size(); ++i) {
             // A rank that is late because it waited in another group is a victim, not a cause.
             const Nanos inherited = std::max<Nanos>(
@@ -118,16 +130,16 @@ private:
             const Nanos gap = waited - inherited;
             if (gap <= 0) continue;
             Account& account = accounts_[arrivals_[i].slot];
-            account.credit = saturatingSum(account.credit, gap);
-            account.gaps.push_back(gap);
+            account.gaps.push_back({end - gap, end});
             if (gap > account.widest)
                 std::tie(account.widest, account.widestAt) = std::pair(gap, id);
         }
     }
 
-    std::ptrdiff_t wideGaps(const Account& account) const {
-        return std::ranges::count_if(
-            account.gaps, [&](Nanos gap) { return ratio(gap, counted_.length()) > kSmallestGap; });
+    std::ptrdiff_t countWide(const std::vector<TimeRange>& gaps) const {
+        return std::ranges::count_if(gaps, [&](TimeRange gap) {
+            return ratio(gap.length(), counted_.length()) > kSmallestGap;
+        });
     }
 
     /// The smallest set of top ranks, at most half, that stands well clear of all others.
@@ -141,7 +153,7 @@ private:
         for (std::size_t size = 1; size * 2 <= present.size(); ++size) {
             const Account& least = accounts_[size - 1];
             if (ratio(least.credit, counted_.length()) < kSmallestShare ||
-                wideGaps(least) < kFewestGaps)
+                countWide(least.delays) < kFewestGaps)
                 break;
             if (static_cast<double>(least.credit) >=
                 kTimesAnyOther * static_cast<double>(accounts_[size].credit)) {
@@ -160,7 +172,7 @@ private:
             "{} is a straggler: it kept the others waiting for {} of {} ({:.0f}%), in {}.",
             rank.title, formatDuration(account.credit), formatDuration(counted_.length()),
             100 * ratio(account.credit, counted_.length()),
-            countOf(wideGaps(account), "collective"));
+            countOf(countWide(account.gaps), "collective"));
         finding.details.push_back(
             fmt::format("The longest wait for it was {}, in {}{}.", formatDuration(account.widest),
                         describeCollective(study_, account.widestAt), calledAt(finding)));

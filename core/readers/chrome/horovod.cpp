@@ -123,6 +123,12 @@ void addHorovodRanks(TraceBuilder& builder) {
     for (const Operation& operation : operations) {
         for (const auto& tick : operation.ticks) highestRank = std::max(highestRank, tick.first);
     }
+    trace.notes.add("no-ticks",
+                    "An operation has no rank ticks, as when its negotiation is cached. It shows "
+                    "only in its tensor's lane.",
+                    {}, std::ranges::count_if(operations, [](const Operation& each) {
+                        return each.ticks.empty();
+                    }));
     if (highestRank < 0) return;
 
     for (Process& process : trace.processes) {
@@ -143,12 +149,7 @@ void addHorovodRanks(TraceBuilder& builder) {
     std::int64_t seq = 0;
     for (const Operation& operation : operations) {
         ++seq;
-        if (!operation.ticks.empty())
-            lanes.add(operation, seq, group);
-        else
-            trace.notes.add("no-ticks",
-                            "An operation has no rank ticks, as when its negotiation is cached. It "
-                            "shows only in its tensor's lane.");
+        if (!operation.ticks.empty()) lanes.add(operation, seq, group);
     }
 }
 

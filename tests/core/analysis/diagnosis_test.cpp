@@ -29,6 +29,24 @@ Diagnosis diagnosisOf(const std::map<int, std::vector<Json>>& entries,
     return studyOf(traces)->diagnosis;
 }
 
+/// Eleven steps of 100 ms, in each of which four tensors wait for rank 1 for `delay` microseconds.
+Diagnosis horovodDiagnosis(int negotiatedSteps, const std::function<int(int)>& delay) {
+    Json events;
+    for (int i = 0; i < 11 * 4; ++i) {
+        const int step = i / 4;
+        const int tensor = i % 4;
+        const int start = step * 100'000;
+        const int ready = start + delay(step);
+        events.push_back(complete("ALLREDUCE", "", ready + 10, 1000, tensor));
+        if (step >= negotiatedSteps) continue;
+        events.push_back(complete("NEGOTIATE_ALLREDUCE", "", start, ready - start + 1, tensor));
+        for (const int rank : {0, 1, 2})
+            events.push_back(
+                complete(std::to_string(rank), "", rank == 1 ? ready : start, 0, tensor));
+    }
+    return studyOf({read(events.dump())})->diagnosis;
+}
+
 }  // namespace
 
 TEST_CASE("The rank at the end of the wait chain is the culprit") {
@@ -143,6 +161,21 @@ TEST_CASE(
     CHECK(steady.verdict == Verdict::Healthy);
     CHECK(steady.findings.at(0).kind == "steady-lateness");
     CHECK(withDelay([](int seq) { return seq % 2 * 5 * kMillisecond; }).culprits == Ranks{3});
+}
+
+TEST_CASE("Tensors that wait for one rank side by side cost the time once") {
+    const Diagnosis often = horovodDiagnosis(11, [](int) { return 80'000; });
+    CHECK(often.findings.at(0).message.starts_with(
+        "Rank 1 is a straggler: it kept the others waiting for 880 ms of 1.08 s (81%)"));
+    CHECK(horovodDiagnosis(11, [](int step) { return step == 5 ? 80'000 : 1; }).verdict ==
+          Verdict::Healthy);
+}
+
+TEST_CASE("A Horovod timeline whose negotiations are cached is not called healthy") {
+    const Diagnosis diagnosis = horovodDiagnosis(1, [](int) { return 80'000; });
+    CHECK(diagnosis.verdict == Verdict::Undecided);
+    CHECK(contains(diagnosis.findings.at(0).text(), "only 4 of 44 operations"));
+    CHECK(contains(diagnosis.findings.at(0).text(), "HOROVOD_CACHE_CAPACITY=0"));
 }
 
 TEST_CASE("A mismatch states no size that was not recorded") {
