@@ -71,6 +71,8 @@ ClockDialog::ClockDialog(Workspace& workspace, QWidget* parent)
          std::initializer_list<QWidget*>{explanation, automatic_, table_, problem_, buttons})
         column->addWidget(part);
     resize(620, 460);
+    table_->setCurrentCell(0, kTypedColumn);
+    table_->setFocus();
 }
 
 void ClockDialog::accept() {

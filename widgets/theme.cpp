@@ -35,7 +35,7 @@ QLineEdit:focus { border-color: $accent; }
 QLineEdit#laneFilter { border: none; border-radius: 0; padding: 0 8px; }
 QSplitter::handle { background: $line; }
 QTabWidget::pane { border: none; background: $canvas; }
-QTabBar::tab { color: $faint; padding: 6px 12px; border: none; border-bottom: 2px solid transparent; }
+QTabBar::tab { color: $faint; padding: 6px 9px; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
 QTabBar::tab:focus { background: $selected; }
 QTableView { border: none; background: $canvas; selection-background-color: $selected; selection-color: $text; }
@@ -46,6 +46,16 @@ QHeaderView::section { background: $canvas; color: $faint; border: none; border-
         QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
 QPushButton#sectionHeader:focus { background: $selected; }
 QLabel#hint { color: $faint; }
+        QPushButton:checked { background: $selected; }
+        QCheckBox::indicator:unchecked { border: 1px solid $faint; background: $canvas; }
+        QTextBrowser { border: none; background: $canvas; }
+        QTextBrowser, QTableView { border-left: 2px solid $canvas; }
+        QTextBrowser:focus, QTableView:focus { border-left-color: $accent; }
+        QMenu { background: $canvas; border: 1px solid $faint; padding: 3px 0; }
+        QMenu::item { padding: 3px 18px; }
+        QMenu::item:selected { background: $selected; color: $text; }
+        QMenu::separator { height: 1px; background: $line; margin: 3px 0; }
+        QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 )";
     for (const auto& [name, colour] : {std::pair("$chrome", theme.chrome),
                                        {"$canvas", theme.canvas},

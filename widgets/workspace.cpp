@@ -48,6 +48,7 @@ Background::OnFailure Workspace::reporter() {
 void Workspace::setStudy(StudyPointer study, bool sameJob) {
     selecting_.cancel();
     aligning_.cancel();
+    if (!sameJob) emit searchDismissed();
     emit studyLeaving();
     const Scene old =
         std::exchange(scene_, {.study = std::move(study), .colourByName = scene_.colourByName});

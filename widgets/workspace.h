@@ -65,6 +65,8 @@ signals:
     void selectionChanged();
     void areaChanged();
     void themeChanged();
+    /// The search no longer applies: there is another job, or the user has dismissed it.
+    void searchDismissed();
     /// Anything at all in the scene.
     void sceneChanged();
     void revealSlice(ranklane::SliceRef slice);

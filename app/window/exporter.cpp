@@ -112,9 +112,10 @@ void Exporter::writeTrace(const fs::path& file) {
     });
 }
 
-void Exporter::askForView(const Paths& jobPaths) {
+void Exporter::askForView(const Paths& jobPaths, const Paths& baselinePaths) {
     SavedView view = workspace_.savedView();
     view.paths = jobPaths;
+    view.baseline = baselinePaths;
     askToSave(&timeline_, "Save view", "view", {"Ranklane view (*.ranklane-view)"},
               [this, view](const fs::path& file) {
                   write(file, [view, file](const CancelToken&) { writeSavedView(view, file); });

@@ -19,7 +19,7 @@ public:
 
     void askForImage(bool allLanes);
     void askForTrace();
-    void askForView(const Paths& jobPaths);
+    void askForView(const Paths& jobPaths, const Paths& baselinePaths);
     void askForCsv(const QString& name, const Table& table);
 
     void writeImage(const std::filesystem::path& file, bool allLanes);

@@ -147,18 +147,11 @@ void JobOpener::finish(const Outcome& outcome) {
     if (!outcome.study) {
         putBack();
     } else if (request_.mode == Mode::Baseline) {
+        baselinePaths_ = outcome.paths;
         emit baselineOpened(outcome.study, describePaths(outcome.paths));
     } else {
-        if (request_.mode == Mode::Replace) paths_.clear();
-        for (const std::filesystem::path& path : outcome.paths) {
-            const bool failed =
-                std::ranges::count(outcome.problems, path.string(), &PathProblem::path) > 0;
-            if (!failed && std::ranges::count(paths_, path) == 0) paths_.push_back(path);
-        }
-        workspace_.setStudy(outcome.study, earlier_ || request_.mode == Mode::Add);
-        earlier_.reset();
-        if (outcome.view) workspace_.restore(*outcome.view);
-        emit opened(outcome.view ? request_.paths : paths_);
+        showJob(outcome);
+        if (outcome.view) open(outcome.view->baseline, Mode::Baseline);
         for (const ImportNote& note : outcome.study->job().notes().all()) {
             if (note.kind == "files-far-apart") emit workspace_.failed(qs(note.message));
         }
@@ -167,6 +160,25 @@ void JobOpener::finish(const Outcome& outcome) {
         emit workspace_.failed(describeProblems(outcome.problems));
     else if (const std::string problem = budget_->problem(); !problem.empty())
         emit workspace_.failed(qs(problem));
+}
+
+void JobOpener::showJob(const Outcome& outcome) {
+    if (request_.mode == Mode::Replace) paths_.clear();
+    for (const std::filesystem::path& path : outcome.paths) {
+        const bool failed =
+            std::ranges::count(outcome.problems, path.string(), &PathProblem::path) > 0;
+        if (!failed && std::ranges::count(paths_, path) == 0) paths_.push_back(path);
+    }
+    workspace_.setStudy(outcome.study, earlier_ || request_.mode == Mode::Add);
+    earlier_.reset();
+    const std::vector<int>& culprits = outcome.study->diagnosis.culprits;
+    const auto culprit =
+        culprits.empty() ? std::nullopt : outcome.study->job().slotOfRank(culprits.front());
+    if (outcome.view)
+        workspace_.restore(*outcome.view);
+    else if (culprit && workspace_.scene().scroll == 0)
+        emit workspace_.revealRank(*culprit);
+    emit opened(outcome.view ? request_.paths : paths_);
 }
 
 void JobOpener::putBack() {

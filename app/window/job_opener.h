@@ -26,6 +26,7 @@ public:
     bool busy() const { return loading_.busy(); }
     /// Of the open job.
     const Paths& paths() const { return paths_; }
+    const Paths& baselinePaths() const { return baselinePaths_; }
 
 signals:
     void busyChanged(bool busy);
@@ -55,12 +56,14 @@ private:
                            bool withPreviews);
     void preview(StudyPointer study);
     void finish(const Outcome& outcome);
+    void showJob(const Outcome& outcome);
     void putBack();
 
     Workspace& workspace_;
     std::shared_ptr<MemoryBudget> budget_;
     Background loading_;
     Paths paths_;
+    Paths baselinePaths_;
     Request request_;
     /// What was open, while a preview stands in its place.
     std::optional<Earlier> earlier_;

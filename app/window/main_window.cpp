@@ -58,6 +58,8 @@ MainWindow::MainWindow(std::optional<std::size_t> memory)
     pages_->insertWidget(0, makeWelcome(openActions_));
     // The window takes every drop, wherever it lands.
     for (QWidget* child : findChildren<QWidget*>()) child->setAcceptDrops(false);
+    // Outside a dialog, this is what lets Enter press the button that has the focus.
+    for (QPushButton* button : findChildren<QPushButton*>()) button->setAutoDefault(true);
 
     connect(&workspace_, &Workspace::studyChanged, this, &MainWindow::followStudy);
     connect(&workspace_, &Workspace::failed, banner_, &Banner::say);
@@ -76,7 +78,7 @@ MainWindow::MainWindow(std::optional<std::size_t> memory)
                 tabs_->setCurrentIndex(BottomTabs::Compare);
             });
     connect(&tabs_->compare(), &CompareTab::baselineRequested, this,
-            [this] { baselineMenu_->popup(QCursor::pos()); });
+            [this](QPoint where) { baselineMenu_->popup(where); });
     followStudy();
     restoreLayout();
 }

@@ -95,7 +95,7 @@ void MainWindow::makeFileMenu() {
     addOpenAction(baselineMenu_, "Baseline f&older…", {}, true, Mode::Baseline);
     menu->addSeparator();
     addAction(menu, "&Save view…", QKeySequence::Save, true,
-              [this] { exporter_->askForView(opener_.paths()); });
+              [this] { exporter_->askForView(opener_.paths(), opener_.baselinePaths()); });
     exportImage_ = addAction(menu, "&Export image…", Qt::CTRL | Qt::Key_E, true,
                              [this] { exporter_->askForImage(false); });
     addAction(menu, "Export image of all &lanes…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, true,

@@ -63,9 +63,10 @@ void MainWindow::makeToolBar(const TimelineActions& actions) {
     search_->setAccessibleName("Search slices");
     search_->setPlaceholderText("Search slices   /");
     search_->setClearButtonEnabled(true);
-    search_->setMinimumWidth(130);
-    search_->setMaximumWidth(280);
+    search_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    search_->setMinimumWidth(170);
     jobActions_ << bar.addWidget(search_);
+    connect(&workspace_, &Workspace::searchDismissed, search_, &QLineEdit::clear);
     connect(search_, &QLineEdit::textChanged, this, [this](const QString& text) {
         tabs_->search().setQuery(text);
         if (!text.isEmpty()) tabs_->setCurrentIndex(BottomTabs::Search);

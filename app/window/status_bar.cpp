@@ -20,7 +20,7 @@ StatusBar::StatusBar(Workspace& workspace, JobOpener& opener, Exporter& exporter
       exporter_(exporter),
       progress_(new QProgressBar),
       cancel_(new QPushButton("Cancel")),
-      hints_(new QLabel("W/S or Ctrl+wheel zoom · A/D pan · F focus · ? all keys")) {
+      hints_(new QLabel("W/S or Ctrl+wheel zoom · A/D pan · 0 fit · ? all keys")) {
     auto* summary = new ElidedLabel;
     progress_->setRange(0, 1000);
     progress_->setFixedSize(240, 18);

@@ -12,6 +12,8 @@ namespace ranklane {
 namespace fs = std::filesystem;
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 constexpr const char* kFormat = "ranklane-view";
 constexpr int kViewVersion = 1;
 constexpr std::size_t kLargestView = std::size_t{16} << 20;
@@ -21,6 +23,17 @@ Nanos timeOf(const json::Value& value) {
 }
 std::string stringOf(const json::Value& value) {
     return value.is_string() ? value.get<std::string>() : "";
+}
+
+Json pathsJson(const std::vector<fs::path>& paths, const fs::path& file) {
+    const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
+    Json list = Json::array();
+    for (const fs::path& path : paths) {
+        const fs::path whole = fs::absolute(path).lexically_normal();
+        list.push_back({{"relative", whole.lexically_proximate(folder).generic_string()},
+                        {"absolute", whole.generic_string()}});
+    }
+    return list;
 }
 
 fs::path resolve(const json::Value& entry, const fs::path& folder) {
@@ -45,22 +58,13 @@ bool isSavedView(const fs::path& file) {
 }
 
 void writeSavedView(const SavedView& view, const fs::path& file) {
-    using Json = nlohmann::ordered_json;
-    Json files = Json::array();
-    for (const fs::path& path : view.paths) {
-        const fs::path whole = fs::absolute(path).lexically_normal();
-        files.push_back(
-            {{"relative",
-              whole.lexically_proximate(fs::absolute(file).lexically_normal().parent_path())
-                  .generic_string()},
-             {"absolute", whole.generic_string()}});
-    }
     Json marks = Json::array();
     for (const Mark& mark : view.marks)
         marks.push_back({{"time_ns", mark.time}, {"name", mark.name}});
     const Json all = {{"format", kFormat},
                       {"version", kViewVersion},
-                      {"files", files},
+                      {"files", pathsJson(view.paths, file)},
+                      {"baseline", pathsJson(view.baseline, file)},
                       {"align_clocks", view.clocks.automatic},
                       {"offsets_ns", view.clocks.typed},
                       {"expanded", view.lanes.expanded},
@@ -98,6 +102,8 @@ SavedView parseSavedView(std::string_view text, const fs::path& folder) {
         .scroll = static_cast<int>(std::clamp<Nanos>(timeOf(field("scroll")), 0, INT32_MAX)),
         .colourByName = stringOf(field("colour")) == "name"};
     for (const json::Value& entry : field("files")) view.paths.push_back(resolve(entry, folder));
+    for (const json::Value& entry : field("baseline"))
+        view.baseline.push_back(resolve(entry, folder));
     view.clocks.automatic = field("align_clocks") != false;
     for (const auto& entry : field("offsets_ns").items())
         view.clocks.typed[entry.key()] = timeOf(entry.value());

@@ -35,6 +35,7 @@ struct SavedView {
     int scroll = 0;
     std::vector<Mark> marks;
     bool colourByName = false;
+    std::vector<std::filesystem::path> baseline;
 
     bool operator==(const SavedView&) const = default;
 };

@@ -1,7 +1,10 @@
 #include <QClipboard>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QPushButton>
 
 #include "app/window/settings.h"
+#include "core/demo/demo.h"
 #include "tests/support/window_fixture.h"
 #include "widgets/tabs/tabs.h"
 
@@ -115,6 +118,29 @@ TEST_CASE_METHOD(WindowFixture, "A saved view brings back what was on screen") {
     view.paths.clear();
     CHECK(workspace.savedView() == view);
     CHECK(timeline.grab().toImage() == before);
+}
+
+TEST_CASE_METHOD(WindowFixture, "A saved view brings back its baseline") {
+    open({rankFile(0)});
+    open({rankFile(1)}, JobOpener::Mode::Baseline);
+    press(Qt::Key_S, Qt::ControlModifier);
+    auto* dialog = window.findChild<QFileDialog*>();
+    dialog->findChild<QLineEdit*>()->setText(fromPath(folder / "a.ranklane-view"));
+    static_cast<QDialog*>(dialog)->accept();
+    finishBackgroundWork();
+
+    MainWindow next;
+    next.opener().open({folder / "a.ranklane-view"}, JobOpener::Mode::Replace);
+    finishBackgroundWork();
+    CHECK(next.opener().paths() == Paths{rankFile(0)});
+    CHECK(next.opener().baselinePaths() == Paths{rankFile(1)});
+}
+
+TEST_CASE_METHOD(WindowFixture, "The rank to blame is in sight when a job opens") {
+    demo::writeJob(folder / "many",
+                   {.ranks = 40, .steps = 1, .layers = 1, .straggler = {}, .hungRank = 37});
+    open({folder / "many"});
+    CHECK(pointAt("Rank 37").y() < timeline.height());
 }
 
 TEST_CASE_METHOD(WindowFixture, "The layout and the theme are remembered") {

@@ -1,6 +1,7 @@
 #include "widgets/tabs/tabs.h"
 
 #include <QAbstractItemModelTester>
+#include <QButtonGroup>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QHeaderView>
@@ -75,8 +76,9 @@ TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one ins
     clickRow(view, 0);
     auto& histogram = child<QWidget>("Histogram of durations");
     finishBackgroundWork();
+    CHECK(selectedName() == cell(view, 0, 0));
     QTest::mouseClick(&histogram, Qt::LeftButton, {}, {histogram.width() - 14, 40});
-    REQUIRE(eventually([&] { return !selectedName().empty(); }));
+    finishBackgroundWork();
     CHECK(selectedName() == cell(view, 0, 0));
     CHECK(describeDuration(scene.selection.slice->slice(), scene.selection.slice->label(), false) ==
           cell(view, 0, 7));
@@ -131,6 +133,36 @@ TEST_CASE_METHOD(WindowFixture, "Search steps through its hits by text or regula
     REQUIRE(eventually([&] { return !scene.search; }));
 }
 
+TEST_CASE_METHOD(WindowFixture, "A search ends with Esc or with its job") {
+    openJob();
+    auto& box = child<QLineEdit>("Search slices");
+    box.setText("adamw");
+    REQUIRE(eventually([&] { return scene.search != nullptr; }));
+    CHECK(renderFile(timeline.imageRequest(), ImageFormat::Svg).contains("search hits"));
+    if (GENERATE(true, false))
+        press(Qt::Key_Escape);
+    else
+        open({rankFile(0)});
+    finishBackgroundWork();
+    CHECK((box.text().isEmpty() && !scene.search));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A narrow tab shows its table and its plots in turn") {
+    window.resize(960, 540);
+    openJob();
+    press(Qt::Key_5, Qt::ControlModifier);
+    finishBackgroundWork();
+    const auto shown = [&] {
+        return std::pair(child<QWidget>("Step time").isVisible(),
+                         child<QTableView>("Steps").isVisible());
+    };
+    CHECK(shown() == std::pair(true, false));
+    window.tabs().currentWidget()->findChild<QButtonGroup*>()->button(2)->click();
+    CHECK(shown() == std::pair(false, true));
+    window.resize(1500, 900);
+    CHECK(eventually([&] { return shown() == std::pair(true, true); }));
+}
+
 TEST_CASE_METHOD(WindowFixture, "A baseline shows what changed and leaves the job open") {
     openJob();
     const StudyPointer study = scene.study;
@@ -148,6 +180,7 @@ TEST_CASE_METHOD(WindowFixture, "A baseline shows what changed and leaves the jo
 TEST_CASE_METHOD(WindowFixture, "A clock offset can be typed") {
     openJob();
     ClockDialog dialog(workspace, &window);
+    CHECK(dialog.findChild<QTableWidget*>()->currentColumn() == 4);
     QTableWidgetItem* typed = dialog.findChild<QTableWidget*>()->item(3, 4);
     typed->setText("7");
     dialog.accept();

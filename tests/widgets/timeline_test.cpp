@@ -208,6 +208,29 @@ TEST_CASE_METHOD(WindowFixture, "A blamed rank that left no file still gets a la
           Theme::light().alarmFill);
 }
 
+TEST_CASE_METHOD(WindowFixture, "Only a rank that never entered is drawn as such") {
+    const auto showsAbsence = [&] {
+        workspace.showFinding(scene.study->diagnosis.findings.at(0));
+        finishBackgroundWork();
+        // The lane list marks a blamed rank once, and the box in its lane a second time.
+        return renderFile(timeline.imageRequest(), ImageFormat::Svg).count(">never entered<");
+    };
+    openJob();
+    CHECK(showsAbsence() == 2);
+
+    // Ranks 1 and 3 are each stalled in a call of their own pair.
+    for (int rank = 0; rank < 4; ++rank) {
+        const std::string pair = rank < 2 ? "1" : "2";
+        const Json dump = dumpOf({dumpEntry(pair, 1, "all_gather", 100, rank % 2 == 0),
+                                  dumpEntry("0", 1, "all_reduce", 200, false)},
+                                 {{"0", {0, 1, 2, 3}}, {pair, {rank & 2, rank | 1}}});
+        folder.write(fmt::format("stalled/rank_{}.json", rank), dump.dump());
+    }
+    open({folder / "stalled"});
+    REQUIRE(scene.study->diagnosis.culprits == Ranks{1, 3});
+    CHECK(showsAbsence() == 0);
+}
+
 TEST_CASE("Detail that left memory comes back and paints the same picture") {
     const auto pictureWith = [](std::size_t memory) {
         WindowFixture fixture(memory);

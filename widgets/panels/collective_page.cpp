@@ -43,7 +43,7 @@ std::string describeMembers(const Study& study, CollectiveId id) {
         return names.empty() ? countOf(std::ssize(study.members(id)), "rank") : names;
     const auto count = std::ssize(study.members(id));
     if (!figures.groupSize && count == std::ssize(members)) return names + ", and perhaps others";
-    const std::string seen = fmt::format("{} of {} seen in it", count,
+    const std::string seen = fmt::format("{} of {} recorded it", count,
                                          formatCount(figures.groupSize.value_or(static_cast<int>(
                                              std::max(members.size(), group.seen.size())))));
     if (!figures.groupSize && names.empty()) return fmt::format("{} seen", count);

@@ -1,7 +1,6 @@
 #include "widgets/panels/panel.h"
 
 #include <QBoxLayout>
-#include <QSplitter>
 
 namespace ranklane {
 
@@ -15,19 +14,10 @@ Panel::Panel(Workspace& workspace, std::initializer_list<void (Workspace::*)()> 
     for (const auto cause : causes) connect(&workspace, cause, this, &Panel::invalidate);
 }
 
-void Panel::layOutSideBySide(const std::vector<std::pair<QWidget*, int>>& parts) {
-    auto* splitter = new QSplitter;
-    splitter->setHandleWidth(1);
-    QList<int> sizes;
-    for (const auto& [widget, share] : parts) {
-        splitter->addWidget(widget);
-        splitter->setStretchFactor(splitter->count() - 1, share);
-        sizes << share * 1000;
-    }
-    splitter->setSizes(sizes);
+void Panel::fillWith(QWidget* content) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
-    row->addWidget(splitter);
+    row->addWidget(content);
 }
 
 void Panel::invalidate() {

@@ -14,8 +14,7 @@ public:
 
 protected:
     virtual void refresh() = 0;
-    /// Fills the panel with widgets side by side, each with its share of the width.
-    void layOutSideBySide(const std::vector<std::pair<QWidget*, int>>& parts);
+    void fillWith(QWidget* content);
     /// Refreshes now if visible, else when next shown.
     void invalidate();
     /// Work for `refresh`. It is dropped when the panel is invalidated, so no result is ever stale.

@@ -11,7 +11,12 @@ namespace {
 
 /// Laying out more would stall the window. "Copy" gives the whole.
 constexpr std::size_t kLongestText = 2000;
-constexpr qsizetype kLongestBesideLabel = 33;
+
+bool fitsBesideLabel(const QString& value) {
+    return value.size() <= 32 && std::ranges::all_of(value.split(u' '), [](const QString& word) {
+               return word.size() <= 20;
+           });
+}
 
 QString escaped(std::string_view text) {
     return (qs(text.substr(0, kLongestText)) + (text.size() > kLongestText ? "…" : ""))
@@ -58,7 +63,7 @@ void Page::row(std::string_view label, std::string_view value) {
     if (!std::exchange(inTable_, true))
         html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:4px'>";
     // Flush right, a value of several lines cannot be read. It goes below its label.
-    if (qs(value.substr(0, 200)).size() > kLongestBesideLabel) {
+    if (!fitsBesideLabel(qs(value.substr(0, 200)))) {
         html_ += "<tr><td colspan='2' style='padding:2px 0'><span style='color:" +
                  colourOf(Tone::Faint).name() + "'>" + escaped(label) + "</span><br>" +
                  escaped(value) + "</td></tr>";

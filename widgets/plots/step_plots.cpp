@@ -151,20 +151,24 @@ void StepHeatMap::drawCells(QPainter& painter) {
     const double fullScale =
         std::clamp(ratio(grid().cells.back().value - grid().median, grid().median), 0.1, 1.0);
     const QColor slowest = theme.dark ? QColor(0xffb347) : QColor(0xb34700);
+    const auto colourOf = [&](double excess) {
+        return excess >= 0 ? mix(theme.idle, slowest, excess)
+                           : mix(theme.idle, theme.compute, -excess / 3);
+    };
     write(painter, QRectF(8, 2, width() - 150, 16), "Against the median", Qt::AlignLeft,
           theme.text);
     for (int i = 0; i < 40; ++i)
-        painter.fillRect(width() - 110 + i, 6, 1, 9, mix(theme.idle, slowest, i / 39.0));
-    write(painter, QRectF(width() - 140, 2, 26, 16), "0", Qt::AlignRight, theme.faint);
-    write(painter, QRectF(width() - 66, 2, 60, 16), fmt::format("+{:.0f}%", 100 * fullScale),
+        painter.fillRect(width() - 92 + i, 6, 1, 9, colourOf(i / 19.5 - 1));
+    write(painter, QRectF(width() - 141, 2, 46, 16), fmt::format("−{:.0f}%", 100 * fullScale),
+          Qt::AlignRight, theme.faint);
+    write(painter, QRectF(width() - 49, 2, 46, 16), fmt::format("+{:.0f}%", 100 * fullScale),
           Qt::AlignLeft, theme.faint);
     for (std::size_t part = 0; part < partCount(); ++part) {
         const double excess =
             ratio(grid().cells[part].value - grid().median, grid().median) / fullScale;
         const QRectF box = rectOf(part);
         painter.fillRect(box.adjusted(0, 0, box.width() > 8 ? -1 : 0, box.height() > 8 ? -1 : 0),
-                         excess >= 0 ? mix(theme.idle, slowest, excess)
-                                     : mix(theme.idle, theme.compute, -excess / 3));
+                         colourOf(excess));
     }
     const auto stride = static_cast<std::size_t>(std::ceil(12 / rowHeight()));
     for (std::size_t i = 0; i < grid().series.size(); i += stride) {

@@ -2,6 +2,7 @@
 #include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/bandwidth_plot.h"
+#include "widgets/tabs/side_by_side.h"
 #include "widgets/tabs/table_view.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
@@ -15,7 +16,7 @@ public:
         : Panel(workspace),
           table_(new TableView(workspace, "Collectives")),
           plot_(new BandwidthPlot(workspace)) {
-        layOutSideBySide({{table_, 3}, {plot_, 1}});
+        fillWith(parts_ = new SideBySide({{table_, "Table", 3}, {plot_, "Plot", 1}}));
         connect(table_, &TableView::rowChosen, this, [this](std::size_t row) {
             this->workspace().selectCollective(study().listed[row], Workspace::Reveal::Zoom);
         });
@@ -34,7 +35,7 @@ private:
         background().run([shared = workspace().scene().study](
                              const CancelToken&) { return bandwidthBySize(*shared); },
                          [this](std::vector<BandwidthCurve> curves) {
-                             plot_->setVisible(!curves.empty());
+                             parts_->offer(plot_, !curves.empty());
                              plot_->setCurves(std::move(curves));
                          });
         followSelection();
@@ -47,6 +48,7 @@ private:
                                                               found - study().listed.begin())));
     }
 
+    SideBySide* parts_ = nullptr;
     TableView* table_;
     BandwidthPlot* plot_;
 };

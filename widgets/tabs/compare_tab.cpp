@@ -11,8 +11,9 @@ CompareTab::CompareTab(Workspace& workspace)
     : Panel(workspace), table_(new TableView(workspace, "Changes")) {
     auto* open = new QPushButton("Open a baseline…");
     table_->addControl(open);
-    layOutSideBySide({{table_, 1}});
-    connect(open, &QPushButton::clicked, this, &CompareTab::baselineRequested);
+    fillWith(table_);
+    connect(open, &QPushButton::clicked, this,
+            [this, open] { emit baselineRequested(open->mapToGlobal(open->rect().bottomLeft())); });
     connect(table_, &TableView::rowChosen, this, &CompareTab::goTo);
 }
 

@@ -15,7 +15,8 @@ public:
     void setBaseline(StudyPointer baseline, const QString& name);
 
 signals:
-    void baselineRequested();
+    /// `where` is on the screen, below the button.
+    void baselineRequested(QPoint where);
 
 private:
     void refresh() override;

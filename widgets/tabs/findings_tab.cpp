@@ -18,7 +18,7 @@ class FindingsTab : public Panel {
 public:
     explicit FindingsTab(Workspace& workspace)
         : Panel(workspace), text_(new RichText("Findings", false)) {
-        layOutSideBySide({{text_, 1}});
+        fillWith(text_);
     }
 
 private:

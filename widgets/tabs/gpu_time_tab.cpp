@@ -6,6 +6,7 @@
 #include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/time_split_bars.h"
+#include "widgets/tabs/side_by_side.h"
 #include "widgets/tabs/table_view.h"
 #include "widgets/tabs/tabs.h"
 
@@ -27,7 +28,7 @@ public:
         scroller->setAccessibleName("GPU time bars");
         scroller->setWidgetResizable(true);
         scroller->setFrameShape(QFrame::NoFrame);
-        layOutSideBySide({{table_, 5}, {scroller, 3}});
+        fillWith(new SideBySide({{table_, "Table", 5}, {scroller, "Bars", 3}}));
         connect(grain_, &QComboBox::activated, this, [this] { invalidate(); });
         connect(table_, &TableView::rowChosen, bars_, &TimeSplitBars::activate);
     }

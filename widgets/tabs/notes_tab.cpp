@@ -10,7 +10,7 @@ class NotesTab : public Panel {
 public:
     explicit NotesTab(Workspace& workspace)
         : Panel(workspace), table_(new TableView(workspace, "Import notes")) {
-        layOutSideBySide({{table_, 1}});
+        fillWith(table_);
     }
 
 private:

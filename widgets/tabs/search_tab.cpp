@@ -27,7 +27,7 @@ SearchTab::SearchTab(Workspace& workspace)
         table_->addControl(option);
         connect(option, &QCheckBox::toggled, this, &SearchTab::start);
     }
-    layOutSideBySide({{table_, 1}});
+    fillWith(table_);
     typing_.setSingleShot(true);
     typing_.setInterval(kTypingPauseMs);
     connect(&typing_, &QTimer::timeout, this, &SearchTab::start);
@@ -39,7 +39,10 @@ SearchTab::SearchTab(Workspace& workspace)
 void SearchTab::setQuery(const QString& query) {
     query_ = query;
     stepWhenDone_ = false;
-    typing_.start();
+    if (query.isEmpty())
+        start();
+    else
+        typing_.start();
 }
 
 void SearchTab::start() {

@@ -4,6 +4,7 @@
 #include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/histogram_plot.h"
+#include "widgets/tabs/side_by_side.h"
 #include "widgets/tabs/table_view.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
@@ -23,12 +24,13 @@ public:
         kinds_->addItems(
             {"Host and GPU", "GPU kernels", "Operators", "Python functions", "GPU annotations"});
         table_->addControl(kinds_);
-        layOutSideBySide({{table_, 3}, {plot_, 1}});
+        fillWith(new SideBySide({{table_, "Table", 3}, {plot_, "Plot", 1}}));
         connect(kinds_, &QComboBox::activated, this, [this] {
             kindsChosen_ = true;
             invalidate();
         });
-        connect(table_, &TableView::rowChosen, this, &SlicesTab::showHistogram);
+        connect(table_, &TableView::rowChosen, this,
+                [this](std::size_t row) { showHistogram(row, true); });
         connect(&workspace, &Workspace::selectionChanged, this, &SlicesTab::followSelection);
     }
 
@@ -72,12 +74,17 @@ private:
             });
     }
 
-    void showHistogram(std::size_t row) {
+    void showHistogram(std::size_t row, bool goToMedian) {
         shownRow_ = row;
         background(1).run(
             [shared = workspace().scene().study, own = scope(), name = names_[row]](
                 const CancelToken& token) { return histogramOf(*shared, own, name, token); },
-            [this](Histogram histogram) { plot_->setHistogram(std::move(histogram)); });
+            [this, goToMedian](Histogram histogram) {
+                const std::vector<Instance>& all = histogram.instances;
+                if (goToMedian && !all.empty())
+                    workspace().select(all[all.size() / 2].slice, Workspace::Reveal::Scroll);
+                plot_->setHistogram(std::move(histogram));
+            });
     }
 
     void followSelection() {
@@ -88,7 +95,7 @@ private:
         if (found == names_.end()) return shownRow_.reset();
         const auto row = static_cast<std::size_t>(found - names_.begin());
         table_->highlight(row);
-        if (shownRow_ != row) showHistogram(row);
+        if (shownRow_ != row) showHistogram(row, false);
     }
 
     QComboBox* kinds_;

@@ -3,6 +3,7 @@
 #include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/step_plots.h"
+#include "widgets/tabs/side_by_side.h"
 #include "widgets/tabs/table_view.h"
 #include "widgets/tabs/tabs.h"
 
@@ -22,7 +23,8 @@ public:
             "slow one stands out.");
         measure_->addItems({"Step time", "Without waiting"});
         table_->addControl(measure_);
-        layOutSideBySide({{plots_[0], 4}, {plots_[1], 4}, {table_, 5}});
+        fillWith(parts_ = new SideBySide(
+                     {{plots_[0], "Plot", 4}, {plots_[1], "Heat map", 4}, {table_, "Table", 5}}));
         connect(measure_, &QComboBox::activated, this, [this] { invalidate(); });
         connect(table_, &TableView::rowChosen, this, &StepsTab::goToRow);
     }
@@ -52,7 +54,7 @@ private:
         table_->setTable(std::move(table), whyEmpty);
         for (StepGridPlot* plot : plots_) {
             plot->setGrid(grid);
-            plot->setVisible(!grid->cells.empty());
+            parts_->offer(plot, !grid->cells.empty());
         }
     }
 
@@ -68,6 +70,7 @@ private:
     }
 
     QComboBox* measure_;
+    SideBySide* parts_ = nullptr;
     TableView* table_;
     std::array<StepGridPlot*, 2> plots_;
     std::shared_ptr<const StepGrid> grid_;

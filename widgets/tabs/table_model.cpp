@@ -39,7 +39,9 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
     const Column& column = columnAt(section);
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
-    return role == Qt::DisplayRole ? qs(column.title) : QVariant();
+    if (role != Qt::DisplayRole) return {};
+    const char* arrow = order_.second == Qt::DescendingOrder ? " ▾" : " ▴";
+    return qs(column.title + (section == order_.first ? arrow : ""));
 }
 
 }  // namespace ranklane

@@ -59,7 +59,7 @@ TableView::TableView(Workspace& workspace, const QString& name)
     QHeaderView* header = view_->horizontalHeader();
     header->setHighlightSections(false);
     header->setSortIndicator(-1, Qt::DescendingOrder);
-    header->setSortIndicatorShown(true);
+
     header->setSortIndicatorClearable(true);
     filter_->setPlaceholderText("Filter…");
     filter_->setAccessibleName("Filter " + name);
@@ -97,8 +97,9 @@ TableView::TableView(Workspace& workspace, const QString& name)
         emit workspace_.csvRequested(name, selectRows(model_->table(), model_->rows()));
     });
     const auto choose = [this](const QModelIndex& index) {
-        if (index.isValid() && !highlighting_ && !tableIsNew_)
-            emit rowChosen(model_->rows()[static_cast<std::size_t>(index.row())]);
+        if (!index.isValid() || highlighting_ || tableIsNew_) return;
+        highlighted_ = model_->rows()[static_cast<std::size_t>(index.row())];
+        emit rowChosen(*highlighted_);
     };
     connect(view_, &QTableView::activated, this, choose);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -109,6 +110,9 @@ TableView::TableView(Workspace& workspace, const QString& name)
 
 void TableView::addControl(QWidget* control) {
     controls_->insertWidget(controlCount_++, control);
+    setTabOrder(control, filter_);
+    setTabOrder(filter_, exportButton_);
+    setTabOrder(exportButton_, view_);
 }
 
 void TableView::setCaption(const QString& caption) {
@@ -144,13 +148,11 @@ void TableView::arrange() {
 }
 
 void TableView::present(std::vector<std::size_t> rows, bool newTable) {
+    const QHeaderView* header = view_->horizontalHeader();
+    const bool orderChanged =
+        model_->setOrder(header->sortIndicatorSection(), header->sortIndicatorOrder());
     model_->reset(table_, std::move(rows));
-    if (newTable) fitColumns();
-    // The header's arrow needs room too.
-    QHeaderView* header = view_->horizontalHeader();
-    if (const int sorted = header->sortIndicatorSection(); sorted >= 0 && sorted < header->count())
-        header->resizeSection(
-            sorted, std::max(header->sectionSize(sorted), header->sectionSizeHint(sorted)));
+    if (newTable || orderChanged) fitColumns();
     highlight(highlighted_);
 }
 
@@ -188,8 +190,7 @@ void TableView::askForOrder() {
     for (int column = 0; column < model_->columnCount(); ++column) {
         const bool reverses = header->sortIndicatorSection() == column &&
                               header->sortIndicatorOrder() == Qt::DescendingOrder;
-        const QString title =
-            model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+        const QString title = qs(model_->columnAt(column).title);
         menu->addAction(title + (reverses ? ", least first" : ""), header, [=] {
             header->setSortIndicator(column, reverses ? Qt::AscendingOrder : Qt::DescendingOrder);
         });

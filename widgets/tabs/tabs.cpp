@@ -15,6 +15,8 @@ BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
       compare_(new CompareTab(workspace)) {
     setAccessibleName("Tables and plots");
     tabBar()->setAccessibleName("Tabs");
+    setUsesScrollButtons(false);
+    setElideMode(Qt::ElideRight);
     addTab(makeFindingsTab(workspace), "Findings");
     addTab(makeCollectivesTab(workspace), "Collectives");
     addTab(makeSlicesTab(workspace), "Kernels and slices");
@@ -29,7 +31,14 @@ BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
     });
 }
 
+void BottomTabs::resizeEvent(QResizeEvent* event) {
+    updateTitles();
+    QTabWidget::resizeEvent(event);
+}
+
 void BottomTabs::updateTitles() {
+    const bool narrow = width() < 60 * fontMetrics().horizontalAdvance(u'm');
+    setTabText(Slices, narrow ? "Kernels" : "Kernels and slices");
     const auto counted = [](const QString& title, std::size_t count) {
         return count == 0 ? title : title + " (" + QString::number(count) + ")";
     };
@@ -38,7 +47,8 @@ void BottomTabs::updateTitles() {
                                                  findings, [](const Finding& each) {
                                                      return each.kind != "undecided";
                                                  }))));
-    setTabText(Notes, counted("Import notes", notesTable(workspace_.scene().study).rowCount));
+    setTabText(Notes, counted(narrow ? "Notes" : "Import notes",
+                              notesTable(workspace_.scene().study).rowCount));
 }
 
 void BottomTabs::showMostTelling() {

@@ -32,6 +32,7 @@ public:
 
 private:
     void updateTitles();
+    void resizeEvent(QResizeEvent* event) override;
 
     Workspace& workspace_;
     SearchTab* search_;

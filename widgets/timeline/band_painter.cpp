@@ -164,7 +164,8 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
             painter.fillRect(box, QBrush(hatching, Qt::BDiagPattern));
         }
         if (box.width() < kNarrowestLabelled) continue;
-        if (const QColor ink = inkOn(bar.colour); painter.pen().color() != ink) painter.setPen(ink);
+        const QColor ink = bar.faded ? frame.theme.faint : inkOn(bar.colour);
+        if (painter.pen().color() != ink) painter.setPen(ink);
         labels_.draw(painter, box.adjusted(4, 0, -1, 0),
                      bar.unfinished ? fmt::format("{} (unfinished)", bar.label) : bar.label,
                      frame.asVectors);

@@ -54,14 +54,16 @@ public:
         const QRect footer(0, size_.height() - kFooterHeight, size_.width(), kFooterHeight);
         painter.fillRect(footer, theme.chrome);
         const int legend = scene_.colourByName ? 0
-                                               : paintLegend(&painter, footer.adjusted(10, 0, 0, 0),
+                                               : paintLegend(painter, footer.adjusted(10, 0, 0, 0),
                                                              theme, *scene_.study);
         painter.setFont(pixelFont(12));
         painter.setPen(theme.faint);
         const QRect rest = footer.adjusted(legend + 10, 0, -10, 0);
         painter.drawText(rest, Qt::AlignRight | Qt::AlignVCenter,
-                         painter.fontMetrics().elidedText(qs(describeJob(*scene_.study)),
-                                                          Qt::ElideRight, rest.width()));
+                         painter.fontMetrics().elidedText(
+                             qs((scene_.search ? "Only search hits are in full colour · " : "") +
+                                describeJob(*scene_.study)),
+                             Qt::ElideRight, rest.width()));
     }
 
 private:

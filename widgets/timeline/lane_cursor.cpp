@@ -55,7 +55,8 @@ void LaneCursor::activate() {
 }
 
 void LaneCursor::paint(QPainter& painter, const Frame& frame) const {
-    if (band() == nullptr) return;
+    if (!timeline_.hasFocus()) return;
+    painter.fillRect(0, 0, 2, frame.size.height(), frame.theme.accent);
     for (const PlacedBand& placed : frame.visibleBands(false)) {
         if (placed.band != band() || placed.top < frame.scrollingRect().top()) continue;
         painter.setPen(frame.theme.accent);

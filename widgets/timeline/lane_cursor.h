@@ -16,6 +16,7 @@ public:
     /// Null until a key is used, and again after a click.
     const Band* band() const;
     void hide() { index_.reset(); }
+    /// Also shows that the timeline has the focus.
     void paint(QPainter& painter, const Frame& frame) const;
 
 private:

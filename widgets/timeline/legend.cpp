@@ -5,8 +5,15 @@
 #include "core/analysis/steps.h"
 
 namespace ranklane {
+namespace {
 
-int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const Study& study) {
+struct Key {
+    const char* name;
+    QColor colour;
+    bool hatched = false;
+};
+
+std::vector<Key> keysOf(const Study& study, const Theme& theme) {
     KindMask kinds = 0;
     bool logged = false;
     bool stuck = false;
@@ -19,49 +26,75 @@ int paintLegend(QPainter* painter, const QRect& box, const Theme& theme, const S
     }
     const bool waits = showsWaiting(study);
     const auto has = [&](auto... each) { return (kinds & maskOf(each...)) != 0; };
-    const std::array<std::tuple<bool, const char*, QColor>, 8> entries = {
-        {{has(Kind::Compute), "compute", theme.compute},
-         {logged, "step", theme.compute},
-         {has(Kind::Communication), waits ? "transfer" : "collective", theme.transfer},
-         {waits, "waiting", theme.waiting},
-         {stuck && !waits, "unfinished", theme.waiting},
-         {has(Kind::Copy), "copy", theme.copy},
-         {has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime), "host",
-          theme.hostWork},
-         {has(Kind::Fault), "timeout", theme.sliceColour({.kind = Kind::Fault}, false)}}};
-    const QFont font = pixelFont(12);
-    int x = box.left();
-    for (const auto& [present, name, colour] : entries) {
-        if (!present) continue;
-        const int width = QFontMetrics(font).horizontalAdvance(name);
-        if (painter != nullptr && x + 15 + width <= box.right()) {
-            painter->fillRect(x, box.center().y() - 5, 11, 11, colour);
-            painter->setFont(font);
-            painter->setPen(theme.faint);
-            painter->drawText(QRect(x + 15, box.top(), width + 4, box.height()), Qt::AlignVCenter,
-                              name);
+    std::vector<Key> keys;
+    if (has(Kind::Compute)) keys.push_back({"compute", theme.compute});
+    if (logged) keys.push_back({"step", theme.compute});
+    if (has(Kind::Communication))
+        keys.push_back({waits ? "transfer" : "collective", theme.transfer});
+    if (waits) keys.push_back({"waiting", theme.waiting});
+    if (stuck) keys.push_back({"unfinished", theme.waiting, true});
+    if (has(Kind::Copy)) keys.push_back({"copy", theme.copy});
+    if (has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime))
+        keys.push_back({"host", theme.hostWork});
+    if (has(Kind::Fault))
+        keys.push_back({"timeout", theme.sliceColour({.kind = Kind::Fault}, false)});
+    return keys;
+}
+
+int widthOf(const Key& key) {
+    return QFontMetrics(pixelFont(12)).horizontalAdvance(key.name) + 27;
+}
+
+int widthOf(const std::vector<Key>& keys) {
+    int width = 0;
+    for (const Key& key : keys) width += widthOf(key);
+    return width;
+}
+
+}  // namespace
+
+int paintLegend(QPainter& painter, const QRect& box, const Theme& theme, const Study& study) {
+    const std::vector<Key> keys = keysOf(study, theme);
+    const int room = box.width() - (widthOf(keys) > box.width() ? 14 : 0);
+    painter.setFont(pixelFont(12));
+    painter.setPen(theme.faint);
+    int used = 0;
+    for (const Key& key : keys) {
+        const QRect rest = box.adjusted(used, 0, 0, 0);
+        if (used += widthOf(key); used > room) {
+            painter.drawText(rest, Qt::AlignVCenter, "…");
+            break;
         }
-        x += width + 29;
+        const QRect swatch(rest.left(), box.center().y() - 5, 11, 11);
+        painter.fillRect(swatch, key.colour);
+        if (key.hatched) painter.fillRect(swatch, QBrush(theme.alarm, Qt::BDiagPattern));
+        painter.drawText(rest.adjusted(15, 0, 0, 0), Qt::AlignVCenter, key.name);
     }
-    return x - box.left();
+    return widthOf(keys);
 }
 
 Legend::Legend(Workspace& workspace) : workspace_(workspace) {
     setAccessibleName("Legend");
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    connect(&workspace, &Workspace::studyChanged, this, qOverload<>(&QWidget::update));
+    connect(&workspace, &Workspace::studyChanged, this, &Legend::followStudy);
+    connect(&workspace, &Workspace::themeChanged, this, &Legend::followStudy);
 }
 
-QSize Legend::sizeHint() const {
-    return {100, 20};
+void Legend::followStudy() {
+    QStringList lines;
+    for (const Key& key : keysOf(workspace_.study(), Theme::current()))
+        lines << "<font color='" + key.colour.name() + (key.hatched ? "'>▨" : "'>■") + "</font> " +
+                     key.name;
+    setToolTip(lines.join("<br>"));
+    update();
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {
     if (workspace_.scene().colourByName) return;
+    const int spare = width() - widthOf(keysOf(workspace_.study(), Theme::current()));
     QPainter painter(this);
-    const int needed = paintLegend(nullptr, rect(), Theme::current(), workspace_.study());
-    paintLegend(&painter, rect().adjusted(std::max(4, (width() - needed) / 2), 0, 0, 0),
-                Theme::current(), workspace_.study());
+    paintLegend(painter, rect().adjusted(std::max(0, spare / 2), 0, 0, 0), Theme::current(),
+                workspace_.study());
 }
 
 }  // namespace ranklane

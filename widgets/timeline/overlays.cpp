@@ -14,8 +14,9 @@ constexpr std::size_t kMostArrows = 200;
 void outline(QPainter& painter, const QRectF& bar, const QColor& colour, double width) {
     painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
     painter.setBrush(Qt::NoBrush);
-    painter.drawRect(
-        QRectF(std::round(bar.left()), bar.top(), std::round(bar.width()), bar.height() - 1));
+    // A thick line grows outwards, or it would hide the underscores of a name.
+    painter.drawRect(QRectF(std::round(bar.left()), bar.top(), std::round(bar.width()),
+                            bar.height() + width - 2));
 }
 
 void outlineMembers(QPainter& painter, const Frame& frame, const PlacedBand& placed,
@@ -41,7 +42,8 @@ void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed
         std::ranges::binary_search(study.members(id), placed.band->slot, {}, &Member::slot))
         return;
     const auto blames = [&](const Finding& finding) {
-        return finding.collective == id && std::ranges::binary_search(finding.ranks, *number);
+        return finding.kind == "missing-rank" && finding.collective == id &&
+               std::ranges::binary_search(finding.ranks, *number);
     };
     if (std::ranges::none_of(study.diagnosis.findings, blames)) return;
     const QRectF box = frame.barRect(placed, std::max(0, rowCount(frame.job(), *placed.band) - 1),

@@ -43,8 +43,9 @@ void RowRaster::fill(double from, double to, const Bar& bar) {
 void RowRaster::fade() {
     firstUnfinished_ = INFINITY;
     for (Column& column : columns_) {
-        if (column.busy > 0) column = {column.busy, kFadedWeight, column.colour, -1};
+        if (column.busy > 0) column.weight = kFadedWeight;
     }
+    for (Bar& bar : bars_) bar.faded = true;
 }
 
 void RowRaster::paintPixels(QPainter& painter, const QRectF& target, const QRect& clip) {

@@ -18,6 +18,7 @@ public:
         QRgb colour = 0;
         std::string_view label;
         bool unfinished = false;
+        bool faded = false;
     };
     /// The columns of a bar that nothing covers.
     struct Stretch {
@@ -70,7 +71,7 @@ private:
         const int strength =
             column.busy == 0 ? 0
                              : 115 + static_cast<int>(141 * std::min(column.busy, 1.0F) + 0.01F);
-        return static_cast<unsigned>(column.weight == kFadedWeight ? strength / 5 : strength);
+        return static_cast<unsigned>(column.weight == kFadedWeight ? strength / 4 : strength);
     }
 
     std::vector<Column> columns_;

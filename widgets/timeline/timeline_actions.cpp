@@ -88,7 +88,9 @@ TimelineActions makeTimelineActions(TimelineWidget& timeline) {
     add(actions.view, "Select the slice's time", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}, [=] {
         if (const auto time = selectedTime(*workspace)) workspace->setArea(Scope{*time});
     });
-    add(actions.view, "Clear the selection", {Qt::Key_Escape}, [=] {
+    add(actions.view, "Clear the selection, then the search", {Qt::Key_Escape}, [=] {
+        const bool anySelected = workspace->selection().slice || workspace->scene().area;
+        if (widget->hasFocus() && !anySelected) emit workspace->searchDismissed();
         if (widget->hasFocus()) workspace->clearSelection();
         widget->setFocus();
     });

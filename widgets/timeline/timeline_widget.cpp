@@ -151,8 +151,13 @@ void TimelineWidget::reveal(SliceRef slice) {
 }
 
 void TimelineWidget::reveal(RankSlot rank) {
-    const auto band = std::ranges::find(layout_.bands(), rank, &Band::slot);
-    if (band != layout_.bands().end()) scrollTo(band->top, band->height);
+    const auto isOwn = [rank](const Band& band) {
+        return band.slot == rank && band.type != Band::Type::Absent;
+    };
+    const auto first = std::ranges::find_if(layout_.bands(), isOwn);
+    if (first == layout_.bands().end()) return;
+    const Band& last = *(std::find_if_not(first, layout_.bands().end(), isOwn) - 1);
+    scrollTo(first->top, last.top + last.height - first->top);
 }
 
 void TimelineWidget::paintEvent(QPaintEvent* /*event*/) {
