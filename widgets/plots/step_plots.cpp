@@ -50,6 +50,25 @@ double StepGridPlot::xOf(double column) const {
     return area().left() + column / static_cast<double>(grid_->numbers.size()) * area().width();
 }
 
+template <class HeightOf>
+std::vector<std::size_t> StepGridPlot::partsThatShow(HeightOf heightOf) const {
+    const auto columns = static_cast<std::size_t>(std::max(1.0, area().width()));
+    const double rows = std::max(1.0, area().height() / 2);
+    const double perStep =
+        static_cast<double>(columns) / static_cast<double>(grid_->numbers.size());
+    std::vector<bool> taken(columns * static_cast<std::size_t>(rows + 1));
+    std::vector<std::size_t> parts;
+    for (std::size_t part = grid_->cells.size(); part-- > 0;) {
+        const StepGrid::Cell& cell = grid_->cells[part];
+        const auto row = static_cast<std::size_t>(std::clamp(heightOf(cell), 0.0, 1.0) * rows);
+        auto spot = taken[row * columns + static_cast<std::size_t>(cell.column * perStep)];
+        if (!spot) parts.push_back(part);
+        spot = true;
+    }
+    std::ranges::reverse(parts);
+    return parts;
+}
+
 void StepGridPlot::drawStepAxis(QPainter& painter) const {
     const double least =
         static_cast<double>(grid_->numbers.size()) * 56 / std::max(1.0, area().width());
@@ -119,10 +138,12 @@ void StepTimePlot::drawCells(QPainter& painter) {
               Qt::AlignRight, theme.faint);
     }
     const double radius = static_cast<double>(grid().numbers.size()) > box.width() / 8 ? 1.5 : 3;
-    QPoint previous;
-    for (const StepGrid::Cell& cell : grid().cells) {
+    const auto heightOf = [slowest = grid().cells.back().value](const StepGrid::Cell& cell) {
+        return 1 - ratio(cell.value, slowest);
+    };
+    for (const std::size_t part : partsThatShow(heightOf)) {
+        const StepGrid::Cell& cell = grid().cells[part];
         const QPointF at = place(cell);
-        if (std::exchange(previous, at.toPoint()) == at.toPoint()) continue;
         painter.fillRect(QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius),
                          theme.seriesColour(grid().series.size() <= kMostCurves ? cell.series : 0));
     }
@@ -139,8 +160,18 @@ QRectF StepHeatMap::rectOf(std::size_t part) const {
 }
 
 std::optional<std::size_t> StepHeatMap::partAt(QPoint point) const {
-    for (std::size_t part = partCount(); part-- > 0 && area().contains(point);) {
-        if (rectOf(part).contains(point)) return part;
+    if (!area().contains(point) || grid().cells.empty()) return std::nullopt;
+    // In cells and not in pixels, since this runs over all of them whenever the pointer moves.
+    const double width = xOf(1) - xOf(0);
+    const double column = (point.x() - area().left()) / width;
+    const double series = (point.y() - area().top()) / rowHeight();
+    const double columnReach = std::max(1.0, 2 / width);
+    const double seriesReach = std::max(1.0, 2 / rowHeight());
+    for (std::size_t part = partCount(); part-- > 0;) {
+        const StepGrid::Cell& cell = grid().cells[part];
+        if (cell.column <= column && column < cell.column + columnReach && cell.series <= series &&
+            series < cell.series + seriesReach)
+            return part;
     }
     return std::nullopt;
 }
@@ -163,7 +194,10 @@ void StepHeatMap::drawCells(QPainter& painter) {
           Qt::AlignRight, theme.faint);
     write(painter, QRectF(width() - 49, 2, 46, 16), fmt::format("+{:.0f}%", 100 * fullScale),
           Qt::AlignLeft, theme.faint);
-    for (std::size_t part = 0; part < partCount(); ++part) {
+    const auto heightOf = [share = rowHeight() / area().height()](const StepGrid::Cell& cell) {
+        return cell.series * share;
+    };
+    for (const std::size_t part : partsThatShow(heightOf)) {
         const double excess =
             ratio(grid().cells[part].value - grid().median, grid().median) / fullScale;
         const QRectF box = rectOf(part);

@@ -23,6 +23,10 @@ protected:
     QRectF area() const;
     double xOf(double column) const;
     void drawStepAxis(QPainter& painter) const;
+    /// The parts to draw, fastest first: of those that fall on one spot, only the slowest.
+    /// `heightOf` says how far down the area a cell lies, from 0 to 1.
+    template <class HeightOf>
+    std::vector<std::size_t> partsThatShow(HeightOf heightOf) const;
     /// Drawn once for each size, since a long run has a million cells.
     virtual void drawCells(QPainter& painter) = 0;
     void draw(QPainter& painter) final;
