@@ -63,7 +63,7 @@ ExportChoice choiceOf(const Study& study, const Options& options) {
     ExportChoice choice;
     if (!options.from.empty()) choice.range.start = timeOf(study, options.from, "--from");
     if (!options.to.empty()) choice.range.end = timeOf(study, options.to, "--to");
-    if (choice.range.length() == 0 && !options.to.empty())
+    if (choice.range.end <= choice.range.start && !options.to.empty())
         throw UsageError("--to must be later than --from");
     if (!choice.range.touches(study.view))
         throw UsageError(fmt::format("--from and --to lie outside the job, which lasts {}",

@@ -31,8 +31,10 @@ int screenshot(const Options& options) {
     if (!format)
         throw UsageError(
             fmt::format("-o {}: the name must end in .png, .svg or .pdf", options.output));
+    // Not inside the braces: if it threw there, g++ 12 would destroy the default scene twice.
+    const QSize size = sizeOf(options.size);
     ImageRequest request{.theme = options.theme == "dark" ? &Theme::darkened() : &Theme::light(),
-                         .size = sizeOf(options.size),
+                         .size = size,
                          .allLanes = options.allLanes};
     const auto [study, status] = load(options.paths, options);
 

@@ -1,6 +1,7 @@
 #include "core/analysis/comparison.h"
 
 #include <fmt/format.h>
+
 #include <numeric>
 
 #include "core/analysis/gpu_time.h"

@@ -3,13 +3,17 @@
 # Xvfb, a window manager and the demo in $work/job. They wait for effects, never for a fixed time.
 program=$1
 if [[ -z ${RANKLANE_IN_XVFB:-} ]]; then
-    RANKLANE_IN_XVFB=1 exec xvfb-run --auto-servernum --server-args='-screen 0 1600x1000x24' "$0" "$@"
+    # A server that resets after each xdotool would drop a window manager that is just connecting.
+    RANKLANE_IN_XVFB=1 exec xvfb-run --auto-servernum --server-args='-noreset -screen 0 1600x1000x24' "$0" "$@"
 fi
 
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2> /dev/null || true; wait; rm -rf "$work"' EXIT
 export HOME=$work XDG_CONFIG_HOME=$work XDG_CACHE_HOME=$work XDG_RUNTIME_DIR=$work QT_QPA_PLATFORM=xcb
 unset WAYLAND_DISPLAY
+# For a build with sanitizers: Qt never closes its D-Bus connection.
+echo 'leak:libdbus-1' > "$work/leaks"
+export LSAN_OPTIONS=suppressions=$work/leaks:print_suppressions=0
 
 eventually() {
     for _ in {1..600}; do
