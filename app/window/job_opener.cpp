@@ -174,10 +174,11 @@ void JobOpener::showJob(const Outcome& outcome) {
     const std::vector<int>& culprits = outcome.study->diagnosis.culprits;
     const auto culprit =
         culprits.empty() ? std::nullopt : outcome.study->job().slotOfRank(culprits.front());
-    if (outcome.view)
+    if (outcome.view) {
         workspace_.restore(*outcome.view);
-    else if (culprit && workspace_.scene().scroll == 0)
+    } else if (culprit && workspace_.scene().scroll == 0) {
         emit workspace_.revealRank(*culprit);
+    }
     emit opened(outcome.view ? request_.paths : paths_);
 }
 

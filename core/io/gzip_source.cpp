@@ -35,6 +35,8 @@ private:
         stream_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
         stream_.avail_out = room;
         const State state = step();
+        // After some damage, ISA-L leaves its cursors outside the buffers.
+        if (stream_.avail_in > in.size() || stream_.avail_out > room) return State::Damaged;
         in = in.last(stream_.avail_in);
         out = out.subspan(room - stream_.avail_out);
         return state;

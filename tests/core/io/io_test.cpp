@@ -47,6 +47,23 @@ TEST_CASE("A wrong gzip checksum is noted") {
     CHECK(read(packed)->notes.countOf("compression-damaged") == 1);
 }
 
+TEST_CASE("Damage that makes the inflater lose its place is placed within the file") {
+    using namespace std::string_literals;
+    const std::string text = manyEvents();
+    const std::string packed =
+        gzipped(text) +
+        "\x1f\x8b\x08\0\xa6\x29\x2e\x6b\0\x03\x2b\x8e\x6a\xf1\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+        "\x01\x42"
+        "\x59\xb2\x11\xfb\xf6\xa7\x2c\x07\x45\x61\x31\xfe\xff\xff\xff\xff\xff\xff\xff\x6d\x1c\xb6\x01\0\0"s;
+    const TracePointer trace = read(packed);
+    CHECK(trace->sliceCount == 4000);
+    const auto note =
+        std::ranges::find(trace->notes.all(), "compression-damaged", &ImportNote::kind);
+    REQUIRE(note != trace->notes.all().end());
+    CHECK(parseNumber<std::size_t>(withoutPrefix(note->firstAt, "compressed byte ")).value() <=
+          packed.size());
+}
+
 TEST_CASE("Data that expands without reason is refused") {
     std::string bomb = zstdPacked(R"([{"ph": "X", "name": "a", "ts": 1, "dur": 1}])");
     const std::string spaces = zstdPacked(std::string(16 << 20, ' '));
