@@ -60,15 +60,14 @@ void Page::line(std::string_view text, Tone tone) {
 }
 
 void Page::row(std::string_view label, std::string_view value) {
-    if (!std::exchange(inTable_, true))
-        html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:4px'>";
     // Flush right, a value of several lines cannot be read. It goes below its label.
     if (!fitsBesideLabel(qs(value.substr(0, 200)))) {
-        html_ += "<tr><td colspan='2' style='padding:2px 0'><span style='color:" +
-                 colourOf(Tone::Faint).name() + "'>" + escaped(label) + "</span><br>" +
-                 escaped(value) + "</td></tr>";
-        return;
+        append(styled(label, Tone::Faint, 2));
+        return append(styled(value, Tone::Plain, 0));
     }
+    if (!std::exchange(inTable_, true))
+        html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:2px'>";
+
     html_ += "<tr><td style='padding:2px 8px 2px 0; white-space:" +
              QString(label.size() <= 26 ? "nowrap" : "normal") +
              "; color:" + colourOf(Tone::Faint).name() + "'>" + escaped(label) +
