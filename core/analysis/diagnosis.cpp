@@ -41,6 +41,7 @@ Diagnosis diagnose(const Study& study) {
     if (findings.empty()) add(findHangs(study, timedOut));
     add(findTimeouts(study, std::ranges::all_of(
                                 findings, [](const Finding& each) { return each.ranks.empty(); })));
+    add(findOpenNegotiation(study));
     add(findStragglers(study));
     if (isFault(gravest(findings)))
         std::erase_if(findings, [](const Finding& each) { return each.kind == "steady-lateness"; });

@@ -10,6 +10,8 @@ std::vector<Finding> findMismatches(const Study& study);
 std::vector<Finding> findHangs(const Study& study, bool timedOut);
 /// From logs. Without `blame`, dumps have already named the culprits.
 std::vector<Finding> findTimeouts(const Study& study, bool blame);
+/// From a timeline of negotiations: who was waited for when it ends.
+std::vector<Finding> findOpenNegotiation(const Study& study);
 std::vector<Finding> findStragglers(const Study& study);
 std::vector<Finding> findSlowPhases(const Study& study);
 /// Says what is lacking to call the job healthy, if anything is.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/readers/chrome/categories.h"
 #include "core/text/json_fields.h"
 #include "core/text/strings.h"
@@ -119,9 +121,9 @@ void addHorovodRanks(TraceBuilder& builder) {
         findOperations(builder, lane, operations);
     std::ranges::stable_sort(operations, {},
                              [](const Operation& each) { return each.negotiation.start; });
-    int highestRank = -1;
+    std::set<int> ticking;
     for (const Operation& operation : operations) {
-        for (const auto& tick : operation.ticks) highestRank = std::max(highestRank, tick.first);
+        for (const auto& tick : operation.ticks) ticking.insert(tick.first);
     }
     trace.notes.add("no-ticks",
                     "An operation has no rank ticks, as when its negotiation is cached. It shows "
@@ -129,22 +131,26 @@ void addHorovodRanks(TraceBuilder& builder) {
                     {}, std::ranges::count_if(operations, [](const Operation& each) {
                         return each.ticks.empty();
                     }));
-    if (highestRank < 0) return;
+    if (ticking.empty()) return;
 
     for (Process& process : trace.processes) {
         process.rank.reset();
         process.owner = "Tensors";
     }
     const std::uint32_t group = builder.processGroup("horovod");
-    trace.processGroups[group].size = highestRank + 1;
-    for (int rank = 0; rank <= highestRank; ++rank)
+    const int size = *ticking.rbegin() + 1;
+    trace.processGroups[group].size = size;
+    std::vector<int> silent;
+    for (int rank = 0; rank < size; ++rank) {
         trace.processGroups[group].members.push_back(rank);
-    trace.notes.add(
-        "horovod-ranks",
-        fmt::format(
-            "The {} rank lanes are made from negotiation ticks: each bar starts when rank 0 heard "
-            "that the rank was ready. All times are rank 0's host times.",
-            highestRank + 1));
+        if (!ticking.contains(rank)) silent.push_back(rank);
+    }
+    trace.notes.add("horovod-ranks",
+                    "The rank lanes are made from negotiation ticks: each bar starts when rank 0 "
+                    "heard that the rank was ready. All times are rank 0's host times.");
+    trace.notes.add("rank-without-ticks",
+                    fmt::format("There is no tick, and so no lane, for {}.", nameRanks(silent)), {},
+                    std::ssize(silent));
     RankLanes lanes(builder);
     std::int64_t seq = 0;
     for (const Operation& operation : operations) {

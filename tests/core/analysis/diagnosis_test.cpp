@@ -178,6 +178,35 @@ TEST_CASE("A Horovod timeline whose negotiations are cached is not called health
     CHECK(contains(diagnosis.findings.at(0).text(), "HOROVOD_CACHE_CAPACITY=0"));
 }
 
+TEST_CASE("A Horovod timeline that ends in a negotiation says who is waited for") {
+    const auto diagnosisAfter = [](const std::vector<Ranks>& ready) {
+        Json events = {complete("NEGOTIATE_ALLREDUCE", "", 0, 5), complete("ALLREDUCE", "", 5, 5)};
+        for (const int rank : {0, 1, 2, 3})
+            events.push_back(complete(std::to_string(rank), "", 1, 0));
+        int tensor = 1;
+        for (const Ranks& ranks : ready) {
+            events.push_back({{"ph", "B"},
+                              {"name", "NEGOTIATE_ALLREDUCE"},
+                              {"ts", 20},
+                              {"pid", ++tensor},
+                              {"tid", 1}});
+            for (const int rank : ranks)
+                events.push_back(complete(std::to_string(rank), "", 20 + tensor, 0, tensor));
+        }
+        return studyOf({read(events.dump())})->diagnosis;
+    };
+    CHECK(diagnosisAfter({}).verdict == Verdict::Healthy);
+
+    const Diagnosis hung = diagnosisAfter({{0, 1}, {0, 1, 3}});
+    CHECK(hung.verdict == Verdict::Undecided);
+    CHECK(hung.culprits.empty());
+    CHECK(hung.findings.at(0).ranks == Ranks{2});
+    CHECK(hung.findings.at(0).message ==
+          "The timeline ends while ranks 0, 1, 3 wait for rank 2 in the all_reduce of pid 3. If "
+          "the job hung, suspect rank 2.");
+    CHECK(contains(diagnosisAfter({{0, 1, 2, 3}}).findings.at(0).message, "all ranks were ready"));
+}
+
 TEST_CASE("A mismatch states no size that was not recorded") {
     const auto kernel = [](const char* op) {
         return Json::array({ncclKernel(

@@ -152,6 +152,13 @@ TEST_CASE("A Horovod timeline gains a lane for each rank") {
     CHECK(study->figures[0].busBandwidth(Op::AllReduce) == 1.0);
 }
 
+TEST_CASE("A Horovod rank with no tick is noted") {
+    const TracePointer trace = read(Json{complete("NEGOTIATE_ALLREDUCE", "", 0, 5),
+                                         complete("0", "", 1, 0), complete("2", "", 2, 0)}
+                                        .dump());
+    CHECK(trace->notes.all().back().message == "There is no tick, and so no lane, for rank 1.");
+}
+
 TEST_CASE("A dump turned into a Chrome trace gives collectives with stacks and no durations") {
     Json events;
     for (int seq = 1; seq <= 3; ++seq) {
