@@ -1,11 +1,8 @@
 #include "core/load/memory_budget.h"
 
-#include <unistd.h>
-
-#include <fstream>
-
 #include "core/base/errors.h"
 #include "core/io/spill_file.h"
+#include "core/load/machine_memory.h"
 #include "core/stored/trace_codec.h"
 
 namespace ranklane {
@@ -30,11 +27,7 @@ std::size_t summaryBytes(const Trace& trace) {
 }  // namespace
 
 std::size_t MemoryBudget::defaultBytes() {
-    auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-                 static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    if (std::size_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit)
-        bytes = std::min(bytes, limit);
-    return bytes / 2;
+    return usableMemory() / 2;
 }
 
 void MemoryBudget::setBytes(std::size_t bytes) {
@@ -113,6 +106,8 @@ void MemoryBudget::trim(const DetailSlot* keep) {
             return;
         }
     }
+    const std::scoped_lock lock(mutex_);
+    problem_.clear();
 }
 
 }  // namespace ranklane

@@ -15,7 +15,7 @@ class SpillFile;
 /// Must be owned by a shared_ptr; the traces that it has moved out keep it alive.
 class MemoryBudget : public std::enable_shared_from_this<MemoryBudget> {
 public:
-    /// Half of the machine's memory, or of the control group's limit if that is less.
+    /// Half of `usableMemory`.
     static std::size_t defaultBytes();
 
     explicit MemoryBudget(std::size_t bytes) : bytes_(bytes) {}

@@ -57,6 +57,10 @@ TEST_CASE("With no room for the spill file nothing is lost and the budget says s
     REQUIRE(job.traces().size() == expected.traces().size());
     for (std::uint32_t t = 0; t < job.traces().size(); ++t)
         CHECK(fingerprint(job.trace(t)) == fingerprint(expected.trace(t)));
+
+    // Once there is room again, so is the budget kept.
+    budget->setBytes(1);
+    CHECK(budget->problem().empty());
 }
 
 TEST_CASE("On a full disk every writer fails with the name of its file and leaves no remains") {
