@@ -35,7 +35,9 @@ std::string formatDuration(Nanos duration) {
     if (const Nanos seconds = (duration + kSecond / 2) / kSecond; seconds >= 120) {
         if (seconds < 3600 && seconds % 60 == 0) return fmt::format("{} min", seconds / 60);
         if (seconds < 3600) return fmt::format("{} min {} s", seconds / 60, seconds % 60);
-        return fmt::format("{} h {} min", seconds / 3600, seconds % 3600 / 60);
+        const Nanos hours = seconds / 3600;
+        if (hours < 100) return fmt::format("{} h {} min", hours, seconds % 3600 / 60);
+        return fmt::format("{} {} h", countOf(hours / 24, "day"), hours % 24);
     }
     double value = static_cast<double>(duration) / 1000;
     std::size_t unit = 1;

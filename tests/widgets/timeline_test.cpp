@@ -5,6 +5,7 @@
 #include "tests/support/window_fixture.h"
 #include "widgets/text.h"
 #include "widgets/timeline/hover_text.h"
+#include "widgets/timeline/marks.h"
 
 namespace ranklane::testing {
 namespace {
@@ -196,6 +197,23 @@ TEST_CASE_METHOD(WindowFixture, "A drag selects an area and M drops a named mark
     REQUIRE(scene.marks.size() == 1);
     CHECK(scene.marks[0].name == "here");
     CHECK(static_cast<double>(scene.marks[0].time) == Approx(5e6).margin(1e5));
+}
+
+TEST_CASE_METHOD(WindowFixture, "A mark's flag can be hit along its length and cuts no label") {
+    openJob();
+    const Nanos start = scene.study->extent.start;
+    workspace.setRange({start, start + 16 * kMillisecond});
+    const auto drawing = [&] { return renderFile(timeline.imageRequest(), ImageFormat::Svg); };
+    REQUIRE(drawing().contains(">4 ms<"));
+
+    workspace.setMarks({{4'200'000, "where the loader stalls"}});
+    CHECK_FALSE(drawing().contains(">4 ms<"));
+    CHECK(drawing().contains(">2 ms<"));
+    const Frame frame = timeline.frame();
+    const QPoint pole(static_cast<int>(frame.xOf(start + 4'200'000)),
+                      frame.rulerRect().center().y());
+    CHECK(markAt(frame, pole + QPoint(90, 0)) == 0U);
+    CHECK_FALSE(markAt(frame, pole + QPoint(200, 0)));
 }
 
 TEST_CASE_METHOD(WindowFixture, "A blamed rank that left no file still gets a lane") {

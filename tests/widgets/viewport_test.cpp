@@ -37,6 +37,9 @@ TEST_CASE("Ruler labels are round and exact") {
     CHECK(labels(193'500'000, 197'000'000) == Strings{"194 ms", "195 ms", "196 ms", "197 ms"});
     CHECK(labels(5 * kSecond + 1, 5 * kSecond + 11) == Strings{"5.000000005 s", "5.00000001 s"});
     CHECK(labels(0, 7000 * kSecond) == Strings{"0", "30 min", "1 h", "1 h 30 min"});
+    CHECK(labels(0, 86'400 * kSecond) == Strings{"0", "6 h", "12 h", "18 h", "24 h"});
+    CHECK(labels(0, kSecond * 86'400 * 700) == Strings{"0", "200 days", "400 days", "600 days"});
+    CHECK(rulerTicks({-kMaxTime, kMaxTime}, -kMaxTime, 400, 7).size() == 5);
 }
 
 }  // namespace ranklane::testing

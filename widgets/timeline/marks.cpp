@@ -3,6 +3,7 @@
 #include <QInputDialog>
 
 #include "widgets/text.h"
+#include "widgets/timeline/ruler.h"
 #include "widgets/timeline/timeline_widget.h"
 
 namespace ranklane {
@@ -64,8 +65,8 @@ void stepMark(Workspace& workspace, bool forward) {
 
 std::optional<std::size_t> markAt(const Frame& frame, QPoint point) {
     for (std::size_t i = frame.scene.marks.size(); i-- > 0 && frame.rulerRect().contains(point);) {
-        const double x = frame.xOf(frame.study().extent.start + frame.scene.marks[i].time);
-        if (point.x() >= x - 4 && point.x() <= x + 44) return i;
+        const auto flag = flagOfMark(frame, frame.scene.marks[i]);
+        if (flag && point.x() >= flag->box.left() - 4 && point.x() <= flag->box.right()) return i;
     }
     return std::nullopt;
 }

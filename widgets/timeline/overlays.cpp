@@ -3,8 +3,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
-#include "core/text/units.h"
-#include "widgets/text.h"
+#include "widgets/timeline/ruler.h"
 
 namespace ranklane {
 namespace {
@@ -89,19 +88,6 @@ void paintArrow(QPainter& painter, QPointF from, QPointF to, const QColor& colou
     painter.drawPolygon(QPolygonF({to, to + QPointF(-7, -4), to + QPointF(-7, 4)}));
 }
 
-void paintFlag(QPainter& painter, const Frame& frame, double x, bool centred, const QString& text,
-               const QColor& colour) {
-    painter.setFont(pixelFont(11));
-    const QString shown = painter.fontMetrics().elidedText(text, Qt::ElideRight, 180);
-    const double width = painter.fontMetrics().horizontalAdvance(shown) + 10;
-    const double left = std::max<double>(
-        frame.headerWidth, std::min(centred ? x - width / 2 : x, frame.size.width() - width));
-    const QRectF box(left, frame.rulerRect().top() + 4, width, Frame::kRulerHeight - 7);
-    painter.fillRect(box, colour);
-    painter.setPen(inkOn(colour.rgb()));
-    painter.drawText(box, Qt::AlignCenter, shown);
-}
-
 }  // namespace
 
 void paintSelection(QPainter& painter, const Frame& frame, const std::vector<PlacedBand>& bands) {
@@ -135,7 +121,8 @@ void paintSelection(QPainter& painter, const Frame& frame, const std::vector<Pla
 }
 
 void paintMeasure(QPainter& painter, const Frame& frame, TimeRange range, int top, int bottom) {
-    if (!frame.scene.range.touches(range)) return;
+    const auto flag = flagOfLength(frame, range);
+    if (!flag) return;
     const double left = std::max<double>(frame.xOf(range.start), frame.headerWidth);
     const double right = std::min<double>(frame.xOf(range.end), frame.size.width());
     QColor wash = frame.theme.accent;
@@ -144,8 +131,7 @@ void paintMeasure(QPainter& painter, const Frame& frame, TimeRange range, int to
     for (const double x : {left, right})
         painter.fillRect(QRectF(x, frame.rulerRect().top(), 1, bottom - frame.rulerRect().top()),
                          frame.theme.accent);
-    paintFlag(painter, frame, (left + right) / 2, true, qs(formatDuration(range.length())),
-              frame.theme.accent);
+    flag->paint(painter, frame.theme.accent);
 }
 
 void paintTimeMarkers(QPainter& painter, const Frame& frame) {
@@ -155,17 +141,15 @@ void paintTimeMarkers(QPainter& painter, const Frame& frame) {
             painter.fillRect(
                 QRectF(std::round(frame.xOf(time)), Frame::kLanesTop, 1, frame.size.height()),
                 colour);
-        return scene.range.contains(time);
     };
     if (const CollectiveId id = scene.selection.collective;
         id != kNone && frame.study().figures[id].last) {
         line(frame.study().figures[id].lastArrival, frame.theme.alarm);
     }
     for (const Mark& mark : scene.marks) {
-        const Nanos time = frame.study().extent.start + mark.time;
         const QColor colour = 0x7a4fb5;
-        if (line(time, colour))
-            paintFlag(painter, frame, frame.xOf(time), false, qs(mark.name), colour);
+        line(frame.study().extent.start + mark.time, colour);
+        if (const auto flag = flagOfMark(frame, mark)) flag->paint(painter, colour);
     }
     if (!scene.area) return;
     paintMeasure(painter, frame, scene.area->range, Frame::kLanesTop,

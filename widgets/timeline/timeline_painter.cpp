@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "widgets/timeline/overlays.h"
+#include "widgets/timeline/ruler.h"
 
 namespace ranklane {
 namespace {
@@ -100,22 +101,6 @@ void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
                 frame.asVectors);
 }
 
-void TimelinePainter::paintRuler(QPainter& painter, const Frame& frame) {
-    const QRect rect = frame.rulerRect();
-    painter.setPen(frame.theme.faint);
-    for (const Tick& tick :
-         rulerTicks(frame.scene.range, frame.study().extent.start, rect.width(), 7)) {
-        const auto x = static_cast<int>(frame.xOf(tick.time));
-        painter.fillRect(x, rect.top() + 6, 1, rect.height() - 6, frame.theme.line);
-        painter.fillRect(x, Frame::kLanesTop, 1, frame.size.height(), frame.theme.grid);
-        if (x + 7 * std::ssize(tick.label) < rect.right())
-            small_.draw(painter, QRectF(x + 4, rect.top(), 200, rect.height()), tick.label,
-                        frame.asVectors);
-    }
-    painter.fillRect(0, rect.top() - 1, frame.size.width(), 1, frame.theme.line);
-    painter.fillRect(0, rect.bottom(), frame.size.width(), 1, frame.theme.line);
-}
-
 void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const PlacedBand& placed,
                                   const QRect& clip) {
     const Band& band = *placed.band;
@@ -189,7 +174,7 @@ void TimelinePainter::paint(QPainter& painter, const Frame& frame) {
                          frame.theme.canvas);
     }
     paintOverview(painter, frame);
-    paintRuler(painter, frame);
+    paintRuler(painter, frame, small_);
     paintBands(painter, frame, true);
     paintBands(painter, frame, false);
     if (frame.layout.bands().empty() && !frame.scene.lanes.filter.empty()) {

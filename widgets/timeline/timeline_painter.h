@@ -16,7 +16,6 @@ public:
 private:
     void refresh(const StudyPointer& study);
     void paintOverview(QPainter& painter, const Frame& frame);
-    void paintRuler(QPainter& painter, const Frame& frame);
     void paintBands(QPainter& painter, const Frame& frame, bool pinned);
     void paintHeader(QPainter& painter, const Frame& frame, const PlacedBand& placed,
                      const QRect& clip);

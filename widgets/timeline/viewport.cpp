@@ -7,6 +7,10 @@
 namespace ranklane {
 namespace {
 
+constexpr Nanos kMinute = 60 * kSecond;
+constexpr Nanos kHour = 60 * kMinute;
+constexpr Nanos kDay = 24 * kHour;
+
 /// The least round step that is at least `least`. Past ten seconds, round means as on a clock.
 Nanos roundStep(double least) {
     for (Nanos power = 1; power <= kSecond; power *= 10) {
@@ -14,18 +18,18 @@ Nanos roundStep(double least) {
             if (static_cast<double>(step) >= least) return step;
         }
     }
-    for (const Nanos seconds : {10, 30, 60, 120, 300, 600, 1800}) {
-        if (static_cast<double>(seconds * kSecond) >= least) return seconds * kSecond;
+    for (const Nanos step : {10 * kSecond, 30 * kSecond, kMinute, 2 * kMinute, 5 * kMinute,
+                             10 * kMinute, 30 * kMinute, kHour, 2 * kHour, 6 * kHour, 12 * kHour}) {
+        if (static_cast<double>(step) >= least) return step;
     }
-    Nanos step = 3600 * kSecond;
-    while (static_cast<double>(step) < least && step < kMaxTime / 2) step *= 2;
-    return step;
+    return kDay * roundStep(std::min<double>(least, kMaxTime / 4) / kDay);
 }
 
 std::string tickLabel(Nanos time, Nanos step, Nanos largest) {
     if (time == 0) return "0";
-    if (step >= 60 * kSecond) {
-        const Nanos minutes = time / (60 * kSecond);
+    if (step >= kDay) return countOf(time / kDay, "day");
+    if (step >= kMinute) {
+        const Nanos minutes = time / kMinute;
         if (minutes < 60) return fmt::format("{} min", minutes);
         return minutes % 60 == 0 ? fmt::format("{} h", minutes / 60)
                                  : fmt::format("{} h {} min", minutes / 60, minutes % 60);
@@ -71,12 +75,13 @@ std::vector<Tick> rulerTicks(TimeRange range, Nanos origin, double width, double
     Nanos step = roundStep(nanosPerPixel * 14 * characterWidth);
     // Deep in a long job, labels have many digits and need more room.
     const std::size_t characters =
-        tickLabel(largest / step * step + step, step, largest).size() + 4;
+        tickLabel(std::min(largest, kMaxTime) / step * step + step, step, largest).size() + 4;
     step =
         std::max(step, roundStep(nanosPerPixel * static_cast<double>(characters) * characterWidth));
     std::vector<Tick> ticks;
-    for (Nanos time = range.start / step * step; time <= range.end; time += step) {
-        if (time >= range.start) ticks.push_back({origin + time, tickLabel(time, step, largest)});
+    for (Nanos count = range.start / step; count <= range.end / step; ++count) {
+        const Nanos time = count * step;
+        if (range.contains(time)) ticks.push_back({origin + time, tickLabel(time, step, largest)});
     }
     return ticks;
 }

@@ -20,6 +20,8 @@ TEST_CASE("Numbers are written as people read them") {
     CHECK(formatDuration(999'700) == "1.00 ms");
     CHECK(formatDuration(-4'510'000) == "-4.51 ms");
     CHECK(formatDuration(760 * kSecond) == "12 min 40 s");
+    CHECK(formatDuration(90'060 * kSecond) == "25 h 1 min");
+    CHECK(formatDuration(kSecond * 3600 * 17'525) == "730 days 5 h");
     CHECK(formatExactDuration(4'510'237) == "4.510237 ms");
     CHECK(formatWallClock(1765622428262054711) == "2025-12-13 10:40:28.262054711 UTC");
     CHECK(formatBytes(77'266'944) == "73.7 MiB");

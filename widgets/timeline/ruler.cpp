@@ -1,0 +1,73 @@
+#include "widgets/timeline/ruler.h"
+
+#include <QPainter>
+
+#include "core/text/units.h"
+#include "widgets/text.h"
+#include "widgets/timeline/label_cache.h"
+
+namespace ranklane {
+namespace {
+
+constexpr int kWidestFlagText = 180;
+
+RulerFlag placeFlag(const Frame& frame, double x, bool centred, std::string_view text) {
+    const QFontMetrics metrics(pixelFont(11));
+    const QString shown = metrics.elidedText(qs(text), Qt::ElideRight, kWidestFlagText);
+    const double width = metrics.horizontalAdvance(shown) + 10;
+    const double left = std::max<double>(
+        frame.headerWidth, std::min(centred ? x - width / 2 : x, frame.size.width() - width));
+    return {QRectF(left, frame.rulerRect().top() + 4, width, Frame::kRulerHeight - 7), shown};
+}
+
+std::vector<QRectF> flagBoxes(const Frame& frame) {
+    std::vector<QRectF> boxes;
+    const auto add = [&](const std::optional<RulerFlag>& flag) {
+        if (flag) boxes.push_back(flag->box);
+    };
+    for (const Mark& mark : frame.scene.marks) add(flagOfMark(frame, mark));
+    if (frame.scene.area) add(flagOfLength(frame, frame.scene.area->range));
+    return boxes;
+}
+
+}  // namespace
+
+void RulerFlag::paint(QPainter& painter, const QColor& colour) const {
+    painter.fillRect(box, colour);
+    painter.setFont(pixelFont(11));
+    painter.setPen(inkOn(colour.rgb()));
+    painter.drawText(box, Qt::AlignCenter, text);
+}
+
+std::optional<RulerFlag> flagOfMark(const Frame& frame, const Mark& mark) {
+    const Nanos time = frame.study().extent.start + mark.time;
+    if (!frame.scene.range.contains(time)) return std::nullopt;
+    return placeFlag(frame, frame.xOf(time), false, mark.name);
+}
+
+std::optional<RulerFlag> flagOfLength(const Frame& frame, TimeRange range) {
+    const TimeRange seen = range.clippedTo(frame.scene.range);
+    if (seen.empty()) return std::nullopt;
+    return placeFlag(frame, (frame.xOf(seen.start) + frame.xOf(seen.end)) / 2, true,
+                     formatDuration(range.length()));
+}
+
+void paintRuler(QPainter& painter, const Frame& frame, LabelCache& labels) {
+    const QRect rect = frame.rulerRect();
+    const std::vector<QRectF> flags = flagBoxes(frame);
+    painter.setPen(frame.theme.faint);
+    for (const Tick& tick :
+         rulerTicks(frame.scene.range, frame.study().extent.start, rect.width(), 7)) {
+        const auto x = static_cast<int>(frame.xOf(tick.time));
+        painter.fillRect(x, rect.top() + 6, 1, rect.height() - 6, frame.theme.line);
+        painter.fillRect(x, Frame::kLanesTop, 1, frame.size.height(), frame.theme.grid);
+        const QRectF box(x + 4, rect.top(), labels.widthOf(tick.label) + 1, rect.height());
+        const auto covers = [&](const QRectF& flag) { return flag.intersects(box); };
+        if (box.right() < rect.right() && std::ranges::none_of(flags, covers))
+            labels.draw(painter, box, tick.label, frame.asVectors);
+    }
+    painter.fillRect(0, rect.top() - 1, frame.size.width(), 1, frame.theme.line);
+    painter.fillRect(0, rect.bottom(), frame.size.width(), 1, frame.theme.line);
+}
+
+}  // namespace ranklane
