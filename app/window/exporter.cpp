@@ -107,6 +107,10 @@ void Exporter::writeTrace(const fs::path& file) {
         if (band.type == Band::Type::Rank && !scene.lanes.filter.empty())
             choice.ranks.push_back(band.slot);
     }
+    if (choice.ranks.empty() && !scene.lanes.filter.empty()) {
+        emit workspace_.failed("Not saved: no lane matches the filter.");
+        return;
+    }
     write(file, [study = scene.study, choice, file](const CancelToken& token) {
         exportChromeTrace(*study, choice, file, token);
     });

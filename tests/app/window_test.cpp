@@ -79,6 +79,15 @@ TEST_CASE_METHOD(WindowFixture, "An export never replaces a file of the baseline
     CHECK(readFile(rankFile(1)) == before);
 }
 
+TEST_CASE_METHOD(WindowFixture, "A filter that lists no rank exports none") {
+    openJob();
+    workspace.setLanes({.filter = "77"});
+    window.exporter().writeTrace(folder / "none.json");
+    finishBackgroundWork();
+    CHECK(bannerText() == "Not saved: no lane matches the filter.");
+    CHECK_FALSE(fs::exists(folder / "none.json"));
+}
+
 TEST_CASE_METHOD(WindowFixture, "A short log opens on its steps and shows no time that it lacks") {
     open({folder.write("train.log", "step 1 took 3 ms\nstep 2 took 4 ms\n")});
     CHECK(window.tabs().currentIndex() == BottomTabs::Steps);
