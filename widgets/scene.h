@@ -1,34 +1,11 @@
 #pragma once
 
 #include "core/analysis/search.h"
-#include "core/analysis/slice_relations.h"
+#include "core/analysis/selection.h"
 #include "core/analysis/slice_statistics.h"
 #include "core/stored/saved_view.h"
 
 namespace ranklane {
-
-/// A selected slice, with what takes time to find out about it.
-struct SelectedSlice {
-    SliceRef ref;
-    DetailSlot::Pointer detail;
-    std::string args;
-    Nanos self = 0;
-    FlowLinks flows;
-    std::vector<SlicePlace> launchChain;
-
-    const Slice& slice() const { return detail->at(ref.place); }
-    const Label& label() const { return detail->labelAt(ref.place); }
-};
-
-struct Selection {
-    std::optional<SelectedSlice> slice;
-    /// The call that the slice is, or launched.
-    std::optional<CallRef> call;
-    CollectiveId collective = kNone;
-    /// Whose GPU to describe.
-    std::optional<RankSlot> rank;
-    const Device* device = nullptr;  ///< Into the Job; null if the rank's usual GPU will do.
-};
 
 /// Everything that decides what the timeline shows. A copy can be painted on any thread.
 struct Scene {

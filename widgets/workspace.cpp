@@ -3,34 +3,6 @@
 #include "widgets/timeline/viewport.h"
 
 namespace ranklane {
-namespace {
-
-constexpr qint64 kPauseBetweenGesturesMs = 700;
-constexpr std::size_t kLongestHistory = 200;
-
-Selection describe(const Study& study, std::uint32_t trace, const DetailSlot::Pointer& detail,
-                   SlicePlace place) {
-    const Trace& file = study.job().trace(trace);
-    SelectedSlice slice{{trace, place},
-                        detail,
-                        std::string(ArgsReader(detail->args).text(detail->at(place).args)),
-                        selfTime(*detail, place),
-                        flowsOf(*detail, place)};
-    slice.launchChain = launchChain(*detail, place, slice.flows);
-    Selection selection{.rank = study.job().slotOf(trace, place.lane),
-                        .device = file.deviceOf(file.processOf(place.lane))};
-    // A converted dump's frames start with their call, and stand for it too.
-    const bool isCall = slice.label().kind == Kind::Communication || file.isDump;
-    const auto callSlice = isCall ? std::optional(place) : launchedCollective(*detail, place);
-    const auto call = callSlice && !study.figures.empty()
-                          ? file.callAt(callSlice->lane, detail->at(*callSlice).start)
-                          : std::nullopt;
-    if (call) selection.call = CallRef{trace, *call};
-    selection.slice = std::move(slice);
-    return selection;
-}
-
-}  // namespace
 
 Workspace::Workspace(QObject* parent)
     : QObject(parent), selecting_(reporter()), aligning_(reporter()) {
@@ -64,8 +36,7 @@ void Workspace::setStudy(StudyPointer study, bool sameJob) {
             mark.time += old.study->extent.start - scene_.study->extent.start;
         if (old.study->jobPointer == scene_.study->jobPointer) scene_.selection = old.selection;
     } else {
-        past_.clear();
-        future_.clear();
+        history_ = {};
     }
     emit studyChanged();
     emit selectionChanged();
@@ -96,23 +67,15 @@ void Workspace::restore(const SavedView& view) {
     setScroll(view.scroll);
 }
 
-void Workspace::jumpTo(TimeRange range) {
-    sinceGesture_.invalidate();
-    setRange(range);
-    sinceGesture_.invalidate();
+void Workspace::moveTo(TimeRange range, ZoomHistory::Move how) {
+    if (study().job().empty() || keptNear(range, study().view) == scene_.range) return;
+    history_.leave(scene_.range, how);
+    showRange(range);
 }
 
-void Workspace::setRange(TimeRange range) {
+void Workspace::showRange(TimeRange range) {
     if (study().job().empty()) return;
-    range = keptNear(range, study().view);
-    if (range == scene_.range) return;
-    if (!sinceGesture_.isValid() || sinceGesture_.elapsed() > kPauseBetweenGesturesMs) {
-        if (past_.size() == kLongestHistory) past_.erase(past_.begin());
-        past_.push_back(scene_.range);
-        future_.clear();
-    }
-    sinceGesture_.start();
-    scene_.range = range;
+    scene_.range = keptNear(range, study().view);
     emit sceneChanged();
 }
 
@@ -121,19 +84,11 @@ void Workspace::zoomTo(TimeRange range) {
     const Nanos margin = range.length() > 0
                              ? range.length() / 4
                              : std::min(scene_.range.length(), study().view.length() / 20) / 2;
-    jumpTo({range.start - margin, range.end + margin});
+    moveTo({range.start - margin, range.end + margin});
 }
 
 void Workspace::fit() {
-    jumpTo(study().view);
-}
-
-void Workspace::travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to) {
-    if (from.empty()) return;
-    to.push_back(std::exchange(scene_.range, keptNear(from.back(), study().view)));
-    from.pop_back();
-    sinceGesture_.invalidate();
-    emit sceneChanged();
+    moveTo(study().view);
 }
 
 void Workspace::setScroll(int scroll) {
@@ -172,12 +127,14 @@ void Workspace::selectIn(std::uint32_t trace, Locate locate, Reveal how,
         [study = scene_.study, trace, locate = std::move(locate)](const CancelToken&) {
             const DetailSlot::Pointer detail = study->job().trace(trace).detail->get();
             const auto place = locate(*detail);
-            return place ? describe(*study, trace, detail, *place) : Selection();
+            return place ? selectionOf(*study, {trace, *place}, detail) : Selection();
         },
         [this, how, culprit, call](Selection selection) {
             // Two calls can start in the same nanosecond, so one that was asked for is kept.
-            if (call) selection.call = call;
-            if (selection.call) selection.collective = study().matching().idOf(*selection.call);
+            if (call) {
+                selection.call = call;
+                selection.collective = study().matching().idOf(*call);
+            }
             scene_.selection = std::move(selection);
             emit selectionChanged();
             reveal(how, culprit);
@@ -200,7 +157,7 @@ void Workspace::reveal(Reveal how, std::optional<RankSlot> culprit) {
     } else if (tooSmall) {
         zoomTo({range.start - 8 * range.length(), range.end + 8 * range.length()});
     } else if (!scene_.range.touches(range)) {
-        jumpTo(scene_.range.shifted(range.start - scene_.range.start - scene_.range.length() / 3));
+        moveTo(scene_.range.shifted(range.start - scene_.range.start - scene_.range.length() / 3));
     }
     emit revealSlice(ref);
     if (culprit) emit revealRank(*culprit);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <QElapsedTimer>
 #include <QObject>
 
 #include "core/writers/table.h"
 #include "widgets/background.h"
 #include "widgets/scene.h"
+#include "widgets/zoom_history.h"
 
 namespace ranklane {
 
@@ -30,12 +30,12 @@ public:
     void restore(const SavedView& view);
 
     /// For gestures: a run of them is one step in the history.
-    void setRange(TimeRange range);
+    void setRange(TimeRange range) { moveTo(range, ZoomHistory::Move::Gesture); }
     /// Shows `range` with some room around it, as a step in the history.
     void zoomTo(TimeRange range);
     void fit();
-    void goBack() { travel(past_, future_); }
-    void goForward() { travel(future_, past_); }
+    void goBack() { showRange(history_.back(scene_.range)); }
+    void goForward() { showRange(history_.forward(scene_.range)); }
     void setScroll(int scroll);
     void setLanes(LaneChoices lanes);
     void setColourByName(bool byName);
@@ -80,13 +80,11 @@ private:
     void selectIn(std::uint32_t trace, Locate locate, Reveal reveal,
                   std::optional<RankSlot> culprit = {}, std::optional<CallRef> call = {});
     void reveal(Reveal how, std::optional<RankSlot> culprit);
-    void jumpTo(TimeRange range);
-    void travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to);
+    void moveTo(TimeRange range, ZoomHistory::Move how = ZoomHistory::Move::Jump);
+    void showRange(TimeRange range);
 
     Scene scene_;
-    std::vector<TimeRange> past_;
-    std::vector<TimeRange> future_;
-    QElapsedTimer sinceGesture_;
+    ZoomHistory history_;
     Background selecting_;
     Background aligning_;
 };

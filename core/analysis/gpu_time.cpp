@@ -1,5 +1,7 @@
 #include "core/analysis/gpu_time.h"
 
+#include "core/analysis/range_union.h"
+
 namespace ranklane {
 namespace {
 
@@ -11,11 +13,7 @@ public:
     /// `work` is sorted by start.
     Union(const Work& work, KindMask kinds) {
         for (const auto& [range, kind] : work) {
-            if ((kind & kinds) == 0) continue;
-            if (!ranges_.empty() && range.start <= ranges_.back().end)
-                ranges_.back().include(range);
-            else
-                ranges_.push_back(range);
+            if ((kind & kinds) != 0) addToUnion(ranges_, range);
         }
         for (const TimeRange& range : ranges_) sums_.push_back(sums_.back() + range.length());
     }

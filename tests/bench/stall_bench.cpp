@@ -10,6 +10,7 @@
 #include "app/window/main_window.h"
 #include "core/demo/demo.h"
 #include "tests/bench/inputs.h"
+#include "tests/support/background_work.h"
 #include "widgets/tabs/search_tab.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/timeline/timeline_commands.h"
@@ -24,14 +25,8 @@ double longestStall(const std::function<void()>& act) {
     QElapsedTimer timer;
     timer.start();
     act();
-    Nanos longest = timer.nsecsElapsed();
-    for (int idleRounds = 0; idleRounds < 3;) {
-        idleRounds = Background::waitForAll(2) ? idleRounds + 1 : 0;
-        timer.start();
-        QApplication::processEvents();
-        longest = std::max<Nanos>(longest, timer.nsecsElapsed());
-    }
-    return ratio(longest, kMillisecond);
+    const qint64 acting = timer.nsecsElapsed();
+    return ratio(std::max(acting, testing::finishBackgroundWork()), kMillisecond);
 }
 
 void useEverything(benchmark::State& state, const std::filesystem::path& job) {

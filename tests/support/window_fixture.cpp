@@ -17,14 +17,6 @@ bool eventually(const std::function<bool()>& condition) {
     return QTest::qWaitFor(condition, 30'000);
 }
 
-void finishBackgroundWork() {
-    // A result can set off more work.
-    for (int idleRounds = 0; idleRounds < 3;) {
-        idleRounds = Background::waitForAll(2) ? idleRounds + 1 : 0;
-        QCoreApplication::processEvents();
-    }
-}
-
 WindowFixture::WindowFixture(std::optional<std::size_t> memory) : window(memory) {
     demo::writeJob(folder / "job", {.ranks = 4, .steps = 3, .layers = 3, .straggler = 1});
     window.resize(1500, 900);

@@ -3,13 +3,13 @@
 #include <QTest>
 
 #include "app/window/main_window.h"
+#include "tests/support/background_work.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
 
 /// Runs the event loop until `condition` holds. False after half a minute.
 bool eventually(const std::function<bool()>& condition);
-void finishBackgroundWork();
 
 /// The real window, with a small simulated job on disk: four ranks, of which 1 is a straggler
 /// and 2 hangs.

@@ -4,6 +4,7 @@
 
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/findings/steady_lateness.h"
+#include "core/analysis/range_union.h"
 #include "core/analysis/wording.h"
 #include "core/text/units.h"
 
@@ -35,10 +36,7 @@ struct Account {
 
     void settle() {
         std::ranges::sort(gaps, {}, &TimeRange::start);
-        for (const TimeRange gap : gaps) {
-            if (delays.empty() || gap.start >= delays.back().end) delays.push_back(gap);
-            delays.back().include(gap);
-        }
+        for (const TimeRange gap : gaps) addToUnion(delays, gap);
         for (const TimeRange delay : delays) credit = saturatingSum(credit, delay.length());
     }
 };

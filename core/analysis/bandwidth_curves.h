@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/analysis/study.h"
+
+namespace ranklane {
+
+/// One operation and group: the median bus bandwidth at each size.
+struct BandwidthCurve {
+    struct Point {
+        std::int64_t bytes = 0;
+        double bandwidth = 0;
+        std::size_t count = 0;
+        CollectiveId median = 0;
+    };
+    std::string title;
+    std::vector<Point> points;  ///< By size.
+};
+std::vector<BandwidthCurve> bandwidthBySize(const Study& study);
+
+}  // namespace ranklane

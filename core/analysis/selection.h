@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/analysis/slice_relations.h"
+#include "core/analysis/study.h"
+
+namespace ranklane {
+
+/// A selected slice, with what takes time to find out about it.
+struct SelectedSlice {
+    SliceRef ref;
+    DetailSlot::Pointer detail;
+    std::string args;
+    Nanos self = 0;
+    FlowLinks flows;
+    std::vector<SlicePlace> launchChain;
+
+    const Slice& slice() const { return detail->at(ref.place); }
+    const Label& label() const { return detail->labelAt(ref.place); }
+};
+
+struct Selection {
+    std::optional<SelectedSlice> slice;
+    /// The call that the slice is, or launched.
+    std::optional<CallRef> call;
+    CollectiveId collective = kNone;
+    /// Whose GPU to describe.
+    std::optional<RankSlot> rank;
+    const Device* device = nullptr;  ///< Into the Job; null if the rank's usual GPU will do.
+};
+
+/// What a click on a slice selects. It may wait for the trace's flows to be scanned, so a window
+/// calls it in the background.
+Selection selectionOf(const Study& study, SliceRef slice, const DetailSlot::Pointer& detail);
+
+}  // namespace ranklane
