@@ -52,6 +52,8 @@ Table collectivesTable(const StudyPointer& study) {
              })
         .add("transfer_ns", "Transfer", Unit::Duration,
              [s](CollectiveId id) { return s->figures[id].transfer; })
+        .markUpperBound(
+            [s](CollectiveId id) { return s->figures[id].partial && s->figures[id].transfer; })
         .add("algbw_gbps", "", Unit::Bandwidth,
              [s](CollectiveId id) { return s->figures[id].algorithmBandwidth(); })
         .add("busbw_gbps", "Bus bandwidth", Unit::Bandwidth,

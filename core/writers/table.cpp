@@ -36,7 +36,9 @@ std::string formatCell(const Cell& cell, Unit unit) {
 }  // namespace
 
 std::string Column::text(std::size_t row) const {
-    return (isAtLeast && isAtLeast(row) ? "≥ " : "") + formatCell(cell(row), unit);
+    const std::string value = formatCell(cell(row), unit);
+    if (isAtLeast && isAtLeast(row)) return "≥ " + value;
+    return isAtMost && isAtMost(row) ? "≤ " + value : value;
 }
 
 std::vector<const Column*> Table::columnsWith(std::string Column::*name) const {
@@ -79,14 +81,14 @@ std::vector<std::size_t> arrangeRows(const Table& table, std::string_view filter
 Table selectRows(Table table, std::vector<std::size_t> rows) {
     const auto shared = std::make_shared<const std::vector<std::size_t>>(std::move(rows));
     table.rowCount = shared->size();
+    const auto renumber = [&shared](auto& ofRow) {
+        if (ofRow)
+            ofRow = [shared, inner = ofRow](std::size_t row) { return inner((*shared)[row]); };
+    };
     for (Column& column : table.columns) {
-        column.cell = [shared, inner = std::move(column.cell)](std::size_t row) {
-            return inner((*shared)[row]);
-        };
-        if (column.isAtLeast)
-            column.isAtLeast = [shared, inner = std::move(column.isAtLeast)](std::size_t row) {
-                return inner((*shared)[row]);
-            };
+        renumber(column.cell);
+        renumber(column.isAtLeast);
+        renumber(column.isAtMost);
     }
     return table;
 }

@@ -31,8 +31,9 @@ struct Column {
     std::string title;  ///< In text and in the window. Empty for one that only scripts see.
     Unit unit = Unit::Text;
     std::function<Cell(std::size_t row)> cell;
-    /// For people: whether the cell is only a lower bound. May be empty.
+    /// For people: whether the cell is only a lower bound, or an upper one. These may be empty.
     std::function<bool(std::size_t row)> isAtLeast;
+    std::function<bool(std::size_t row)> isAtMost;
 
     /// The cell as people read it.
     std::string text(std::size_t row) const;

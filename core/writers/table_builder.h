@@ -64,14 +64,24 @@ public:
     /// Whether the column before is a lower bound: a column for scripts, and a sign for people.
     template <class Get>
     TableBuilder& addLowerBound(const char* key, Get get) {
-        table_.columns.back().isAtLeast = [data = data_, get](std::size_t row) {
-            return get(data->first[row]);
-        };
+        table_.columns.back().isAtLeast = ofRow(get);
         return add(key, "", Unit::Text, get);
+    }
+
+    /// Whether the column before is an upper bound: only the sign.
+    template <class Get>
+    TableBuilder& markUpperBound(Get get) {
+        table_.columns.back().isAtMost = ofRow(get);
+        return *this;
     }
     Table done() { return std::move(table_); }
 
 private:
+    template <class Get>
+    auto ofRow(Get get) const {
+        return [data = data_, get](std::size_t row) { return get(data->first[row]); };
+    }
+
     using Data = std::pair<std::vector<Item>, StudyPointer>;
     std::shared_ptr<const Data> data_;
     Table table_;

@@ -39,7 +39,8 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
         traces.push_back(readWith(reader, file, traces.size(), 16 + file.size() % 300));
         at += file.size() + kNextFile.size();
     }
-    if (traces.empty()) return;
+    // The analyses cost several times as much as reading. The input decides, so a finding repeats.
+    if (traces.empty() || std::hash<std::string_view>()(bytes) % 8 != 0) return;
     try {
         exercise(Job(traces));
         // What can be read can be indexed, and the index can be read.

@@ -163,6 +163,16 @@ TEST_CASE_METHOD(WindowFixture, "A narrow tab shows its table and its plots in t
     CHECK(eventually([&] { return shown() == std::pair(true, true); }));
 }
 
+TEST_CASE_METHOD(WindowFixture, "On a laptop the table of collectives gets the whole width") {
+    window.resize(1356, 732);
+    openJob();
+    press(Qt::Key_2, Qt::ControlModifier);
+    finishBackgroundWork();
+    CHECK_FALSE(child<QWidget>("Bus bandwidth against size").isVisible());
+    window.tabs().currentWidget()->findChild<QButtonGroup*>()->button(1)->click();
+    CHECK(child<QWidget>("Bus bandwidth against size").isVisible());
+}
+
 TEST_CASE_METHOD(WindowFixture, "A baseline shows what changed and leaves the job open") {
     openJob();
     const StudyPointer study = scene.study;

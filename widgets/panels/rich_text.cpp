@@ -12,9 +12,12 @@ namespace {
 /// Laying out more would stall the window. "Copy" gives the whole.
 constexpr std::size_t kLongestText = 2000;
 
-bool fitsBesideLabel(const QString& value) {
-    return value.size() <= 32 && std::ranges::all_of(value.split(u' '), [](const QString& word) {
-               return word.size() <= 20;
+/// A word that does not fit would be broken, and the halves of a number read as two.
+bool fitsBesideLabel(std::string_view label, const QString& value) {
+    const auto longestWord =
+        std::min<qsizetype>(20, 36 - std::min<qsizetype>(std::ssize(label), 26));
+    return value.size() <= 32 && std::ranges::all_of(value.split(u' '), [&](const QString& word) {
+               return word.size() <= longestWord;
            });
 }
 
@@ -61,7 +64,7 @@ void Page::line(std::string_view text, Tone tone) {
 
 void Page::row(std::string_view label, std::string_view value) {
     // Flush right, a value of several lines cannot be read. It goes below its label.
-    if (!fitsBesideLabel(qs(value.substr(0, 200)))) {
+    if (!fitsBesideLabel(label, qs(value.substr(0, 200)))) {
         append(styled(label, Tone::Faint, 2));
         return append(styled(value, Tone::Plain, 0));
     }

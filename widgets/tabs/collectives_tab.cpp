@@ -16,7 +16,9 @@ public:
         : Panel(workspace),
           table_(new TableView(workspace, "Collectives")),
           plot_(new BandwidthPlot(workspace)) {
-        fillWith(parts_ = new SideBySide({{table_, "Table", 3}, {plot_, "Plot", 1}}));
+        constexpr int kRoomForAllColumnsAndPlot = 1220;
+        fillWith(parts_ = new SideBySide({{table_, "Table", 4}, {plot_, "Plot", 1}},
+                                         kRoomForAllColumnsAndPlot));
         connect(table_, &TableView::rowChosen, this, [this](std::size_t row) {
             this->workspace().selectCollective(study().listed[row], Workspace::Reveal::Zoom);
         });

@@ -6,14 +6,12 @@
 #include <QSplitter>
 
 namespace ranklane {
-namespace {
 
-constexpr int kNarrowestSideBySide = 880;
-
-}  // namespace
-
-SideBySide::SideBySide(std::vector<Part> parts)
-    : parts_(std::move(parts)), buttons_(new QButtonGroup(this)), chooser_(new QWidget) {
+SideBySide::SideBySide(std::vector<Part> parts, int leastWidthForAll)
+    : parts_(std::move(parts)),
+      leastWidthForAll_(leastWidthForAll),
+      buttons_(new QButtonGroup(this)),
+      chooser_(new QWidget) {
     auto* column = new QVBoxLayout(chooser_);
     column->setContentsMargins(6, 4, 0, 0);
     column->setSpacing(2);
@@ -51,7 +49,7 @@ void SideBySide::offer(const QWidget* widget, bool offered) {
 
 void SideBySide::arrange() {
     const bool oneAtATime =
-        width() < kNarrowestSideBySide && std::ranges::count(parts_, true, &Part::offered) > 1;
+        width() < leastWidthForAll_ && std::ranges::count(parts_, true, &Part::offered) > 1;
     chooser_->setVisible(oneAtATime);
     for (int i = 0; i < std::ssize(parts_); ++i) {
         const Part& part = parts_[static_cast<std::size_t>(i)];

@@ -18,7 +18,7 @@ public:
         bool offered = true;
     };
 
-    explicit SideBySide(std::vector<Part> parts);
+    explicit SideBySide(std::vector<Part> parts, int leastWidthForAll = 880);
 
     /// A part with nothing to show takes no room.
     void offer(const QWidget* widget, bool offered);
@@ -28,6 +28,7 @@ private:
     void resizeEvent(QResizeEvent* event) override;
 
     std::vector<Part> parts_;
+    int leastWidthForAll_;
     QButtonGroup* buttons_;
     QWidget* chooser_;
 };

@@ -159,7 +159,7 @@ void TableView::present(std::vector<std::size_t> rows, bool newTable) {
 /// Numbers get the room that they need, and long texts share what is left.
 void TableView::fitColumns() {
     constexpr int kRowsMeasured = 60;
-    constexpr int kNarrowestText = 116;
+    constexpr int kNarrowestText = 106;
     const QFontMetrics metrics = view_->fontMetrics();
     std::vector<int> widths;
     std::vector<bool> isText;

@@ -1,4 +1,5 @@
-#include "core/analysis/overview.h"
+#include "core/analysis/bandwidth_curves.h"
+#include "core/writers/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -93,6 +94,8 @@ TEST_CASE("What does not agree stays unmatched and gives only a lower bound") {
     CHECK_FALSE(study->figures[0].skew());
     CHECK(study->diagnosis.verdict == Verdict::Undecided);
     CHECK(bandwidthBySize(*study).at(0).title == "all_reduce · group 0 (at least)");
+    const std::string row = tableAsText(selectRows(collectivesTable(study), {0}));
+    CHECK((contains(row, " ≤ 400 µs ") && contains(row, " ≥ ")));
 }
 
 TEST_CASE("A slow start is a remark and blames nobody") {
