@@ -15,8 +15,11 @@ int compare(const Options& options) {
     if (comparable && comparison.changes.empty())
         report.addText("The two runs record nothing that can be compared.\n");
     report.addValue("basis", comparable ? jsonString(comparison.basis) : "null");
-    report.addTable("changes", "Changes; GPU and kernel times are " + comparison.basis,
-                    changesTable(std::move(comparison.changes)), 40);
+    report.addTable(
+        "changes",
+        "Changes; GPU and kernel times are " + comparison.basis + ", and counts are over all GPUs",
+        changesTable(std::move(comparison.changes)), 40);
+    if (!comparison.caution.empty()) report.addText("\n" + comparison.caution + "\n");
     report.addProblems(both.failed(), both.skipped());
     report.print(options);
     return std::max(before.status, after.status);

@@ -16,6 +16,7 @@ struct Figure {
     Nanos time = 0;
     std::optional<std::int64_t> count;
     CollectiveId example = kNone;
+    double perCall = 0;  ///< Of a kernel.
 };
 using RunFigures = std::map<std::pair<std::string, std::string>, Figure>;
 
@@ -59,15 +60,16 @@ RunFigures measure(const Study& study, const std::vector<GpuTime>& gpus, bool pe
         for (const GpuTime::OfStep& step : gpu.steps) kernels.range.include(step.range);
     }
     for (const NameStatistics& kernel : statisticsByName(study, kernels, cancel))
-        figures[{"kernel", kernel.name}] = {kernel.total / divisor, kernel.count};
+        figures[{"kernel", kernel.name}] = {kernel.total / divisor, kernel.count, kNone,
+                                            ratio(kernel.total, kernel.count)};
 
     std::map<std::string, std::vector<std::pair<Nanos, CollectiveId>>> transfers;
     for (const CollectiveId id : study.listed) {
         const Figures& each = study.figures[id];
         const std::string size = each.bytes ? formatBytes(*each.bytes) : "unknown size";
         if (each.transfer)
-            transfers[fmt::format("{} of {} (median transfer)", nameOf(study.collective(id).op),
-                                  size)]
+            transfers[fmt::format("{} of {} ({})", nameOf(study.collective(id).op), size,
+                                  each.partial ? "median, may include waiting" : "median transfer")]
                 .emplace_back(*each.transfer, id);
     }
     for (auto& [name, times] : transfers) {
@@ -98,14 +100,20 @@ Comparison compareRuns(const Study& before, const Study& after, const CancelToke
     const bool perStep = stepsOnGpus(gpusBefore) > 0 && stepsOnGpus(gpusAfter) > 0;
 
     std::map<std::pair<std::string, std::string>, Change> merged;
-    for (const auto& [key, figure] : measure(before, gpusBefore, perStep, cancel))
+    const RunFigures earlier = measure(before, gpusBefore, perStep, cancel);
+    for (const auto& [key, figure] : earlier)
         merged[key] = {.before = figure.time, .countBefore = figure.count};
     for (const auto& [key, figure] : measure(after, gpusAfter, perStep, cancel)) {
         merged[key].after = figure.time;
         merged[key].countAfter = figure.count;
         merged[key].example = figure.example;
+        if (const auto old = earlier.find(key); old != earlier.end() && old->second.perCall > 0)
+            merged[key].percentPerCall = 100 * (figure.perCall / old->second.perCall - 1);
     }
     Comparison comparison{perStep ? "per GPU and step" : "per GPU, over the whole recording"};
+    if (!perStep && !gpusBefore.empty() && !gpusAfter.empty())
+        comparison.caution =
+            "With no steps to divide by, a total also changes with how much work was recorded.";
     for (auto& [key, change] : merged) {
         std::tie(change.section, change.name) = key;
         change.absentIsZero =

@@ -17,6 +17,9 @@ struct Change {
     bool absentIsZero = false;
     CollectiveId example = kNone;  ///< A typical one, in the later run.
 
+    /// Of a kernel's mean duration, which does not depend on how much was recorded.
+    std::optional<double> percentPerCall;
+
     std::optional<Nanos> difference() const;
     std::optional<double> percent() const;
 };
@@ -26,6 +29,8 @@ struct Comparison {
     std::string basis;
     /// Step and GPU time first; then everything else, largest change first.
     std::vector<Change> changes;
+    /// What a reader of the totals must know. May be empty.
+    std::string caution;
 };
 
 Comparison compareRuns(const Study& before, const Study& after, const CancelToken& cancel = {});

@@ -119,6 +119,7 @@ Table changesTable(std::vector<Change> changes) {
         .add("change_percent", "Change %", Unit::Percent, &Change::percent)
         .add("count_before", "Count before", Unit::Count, &Change::countBefore)
         .add("count_after", "Count after", Unit::Count, &Change::countAfter)
+        .add("change_per_call_percent", "Per call", Unit::Percent, &Change::percentPerCall)
         .done();
 }
 

@@ -29,15 +29,19 @@ void CompareTab::refresh() {
             "Open an earlier run as the baseline to see what changed in step time, GPU time, "
             "kernels and collectives.");
     table_->showMessage("Comparing…");
-    background().run([before = baseline_, after = workspace().scene().study](
-                         const CancelToken& token) { return compareRuns(*before, *after, token); },
-                     [this](Comparison comparison) {
-                         changes_ = comparison.changes;
-                         table_->setCaption("GPU and kernel times are " + qs(comparison.basis) +
-                                            ". Before: " + baselineName_);
-                         table_->setTable(changesTable(std::move(comparison.changes)),
-                                          "The two runs record nothing that can be compared.");
-                     });
+    background().run(
+        [before = baseline_, after = workspace().scene().study](const CancelToken& token) {
+            return compareRuns(*before, *after, token);
+        },
+        [this](Comparison comparison) {
+            changes_ = comparison.changes;
+            const std::string basis = comparison.caution.empty()
+                                          ? "GPU times are " + comparison.basis + "."
+                                          : comparison.caution;
+            table_->setCaption(qs(basis) + " Counts are over all GPUs. Before: " + baselineName_);
+            table_->setTable(changesTable(std::move(comparison.changes)),
+                             "The two runs record nothing that can be compared.");
+        });
 }
 
 /// Goes to a typical instance in the open run.

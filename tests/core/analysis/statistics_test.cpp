@@ -74,6 +74,23 @@ TEST_CASE("A comparison puts the largest change first") {
     CHECK(comparison.changes.at(1).name == "compute");
 }
 
+TEST_CASE("A recording of less work is not faster per call and its comparison says so") {
+    const auto run = [](int calls) {
+        Json events = {ncclKernel("AllReduce", 1, 5)};
+        for (int i = 1; i <= calls; ++i)
+            events.push_back(complete("gemm", "kernel", 50 * i, 40, 0, 7));
+        return studyOf({profile(0, 8, events)});
+    };
+    const Comparison comparison = compareRuns(*run(4), *run(2));
+    const auto kernel = std::ranges::find(comparison.changes, "gemm", &Change::name);
+    CHECK(kernel->percent() == -50);
+    CHECK(kernel->percentPerCall == 0);
+    CHECK(contains(comparison.caution, "how much work was recorded"));
+    CHECK(std::ranges::find(comparison.changes, "collective", &Change::section)->name ==
+          "all_reduce of unknown size (median, may include waiting)");
+    CHECK(compareRuns(*smallRun(20), *smallRun(5)).caution.empty());
+}
+
 TEST_CASE("A comparison per step leaves out work from before the first step") {
     const auto run = studyOf({profile(0, 1,
                                       {complete("gemm", "kernel", 10, 40, 0, 7),
