@@ -42,7 +42,7 @@ Diagnosis diagnose(const Study& study) {
     add(findTimeouts(study, std::ranges::all_of(
                                 findings, [](const Finding& each) { return each.ranks.empty(); })));
     add(findOpenNegotiation(study));
-    add(findStragglers(study));
+    add(findStragglers(study, gravest(findings) >= Verdict::Hang));
     if (isFault(gravest(findings)))
         std::erase_if(findings, [](const Finding& each) { return each.kind == "steady-lateness"; });
     if (gravest(findings) <= Verdict::Undecided) {

@@ -94,6 +94,8 @@ private:
         std::erase_if(finding.victims,
                       [&](int rank) { return std::ranges::binary_search(culprits, rank); });
         const std::size_t waiting = finding.victims.size();
+        if (toldBefore && waiting > blockage.inside.size())
+            finding.details.emplace_back("The others are in the chain above");
         finding.message = capitalised(claim) + calledAt(finding);
         if (waiting > 0)
             finding.message += fmt::format(

@@ -35,6 +35,19 @@ Finding aboutLoneDump(const Study& study, CollectiveId last) {
     return finding;
 }
 
+/// Two files that claim one rank are still one rank.
+std::int64_t countRanks(const Job& job, const std::vector<bool>& chosen) {
+    std::int64_t count = 0;
+    std::optional<int> previous;
+    for (RankSlot slot = 0; slot < chosen.size(); ++slot) {
+        if (!chosen[slot]) continue;
+        const std::optional<int> number = job.ranks()[slot].number;
+        count += !number || number != previous ? 1 : 0;
+        previous = number;
+    }
+    return count;
+}
+
 /// Operations that a timeline shows without saying when each rank was ready.
 std::int64_t countWithoutArrivals(const Job& job) {
     std::int64_t count = 0;
@@ -55,7 +68,7 @@ std::optional<Finding> findLackOfEvidence(const Study& study) {
         matched += study.members(id).size() > 1 ? 1 : 0;
         for (const Member& member : study.members(id)) hasCalls[member.slot] = true;
     }
-    const auto present = std::ranges::count(hasCalls, true);
+    const std::int64_t present = countRanks(job, hasCalls);
     if (present == 1 && !study.listed.empty() &&
         study.collective(study.listed.back()).evidence == Evidence::Recorder) {
         return aboutLoneDump(study, study.listed.back());

@@ -52,7 +52,7 @@ public:
         for (RankSlot slot = 0; slot < accounts_.size(); ++slot) accounts_[slot].slot = slot;
     }
 
-    std::vector<Finding> run() {
+    std::vector<Finding> run(bool asRemarks) {
         std::set<std::uint32_t> started;
         for (const CollectiveId id : evidence_.collectives) {
             // A pipeline stage waits for its neighbour by design, and a group's first collective
@@ -65,7 +65,8 @@ public:
         }
         for (Account& account : accounts_) account.settle();
         std::vector<Finding> findings;
-        for (const Account& account : chooseStragglers()) findings.push_back(report(account));
+        for (const Account& account : chooseStragglers())
+            findings.push_back(report(account, asRemarks));
         return findings;
     }
 
@@ -161,19 +162,27 @@ private:
         return {};
     }
 
-    Finding report(const Account& account) const {
+    Finding report(const Account& account, bool asRemark) const {
         const JobRank& rank = study_.job().ranks()[account.slot];
-        Finding finding = findingAbout(study_, account.widestAt, "straggler", Verdict::Straggler);
+        Finding finding = findingAbout(study_, account.widestAt, "straggler",
+                                       asRemark ? Verdict::Healthy : Verdict::Straggler);
         if (rank.number) finding.ranks = {*rank.number};
-        finding.badge = "straggler";
-        finding.message = fmt::format(
-            "{} is a straggler: it kept the others waiting for {} of {} ({:.0f}%), in {}.",
-            rank.title, formatDuration(account.credit), formatDuration(counted_.length()),
-            100 * ratio(account.credit, counted_.length()),
-            countOf(countWide(account.gaps), "collective"));
-        finding.details.push_back(
-            fmt::format("The longest wait for it was {}, in {}{}.", formatDuration(account.widest),
-                        describeCollective(study_, account.widestAt), calledAt(finding)));
+        if (!asRemark) finding.badge = "straggler";
+        finding.message =
+            fmt::format("{} {} kept the others waiting for {} of {} ({:.0f}%), in {}.", rank.title,
+                        asRemark ? "was often late while the job ran: it" : "is a straggler: it",
+                        formatDuration(account.credit), formatDuration(counted_.length()),
+                        100 * ratio(account.credit, counted_.length()),
+                        countOf(countWide(account.gaps), "collective"));
+        finding.details = {
+            fmt::format(
+                "The longest wait for it was {}, at {}, in {}{}.", formatDuration(account.widest),
+                formatDuration(study_.figures[account.widestAt].firstArrival - study_.extent.start),
+                describeCollective(study_, account.widestAt), calledAt(finding)),
+            "The share is of the time from the first collective after start-up to the last."};
+        if (study_.collective(account.widestAt).evidence == Evidence::Kernel)
+            finding.details.emplace_back(
+                "The GPU time tab, or “ranklane stats”, shows whether its GPU was slow or idle.");
         std::set<std::int64_t> steps;
         for (const GroupRef part : rank.parts) {
             for (const Step& step : study_.job().trace(part.trace).steps) steps.insert(step.number);
@@ -201,11 +210,12 @@ private:
 
 }  // namespace
 
-std::vector<Finding> findStragglers(const Study& study) {
+std::vector<Finding> findStragglers(const Study& study, bool isStuck) {
     const ArrivalEvidence evidence = chooseArrivalEvidence(study);
     const SteadyLateness steady(study, evidence);
     std::vector<Finding> findings;
-    if (!steady.hidesStragglers()) findings = StragglerFinder(study, evidence, steady).run();
+    if (!steady.hidesStragglers())
+        findings = StragglerFinder(study, evidence, steady).run(isStuck && evidence.fromDumps);
     if (const auto remark = steady.remark(); remark && findings.empty())
         findings.push_back(*remark);
     if (const auto remark = remarkOnSlowStart(study, evidence)) findings.push_back(*remark);

@@ -163,6 +163,30 @@ TEST_CASE(
     CHECK(withDelay([](int seq) { return seq % 2 * 5 * kMillisecond; }).culprits == Ranks{3});
 }
 
+TEST_CASE("Beside a hang lateness in dumps is a remark and marks no lane") {
+    std::map<int, std::vector<Json>> entries;
+    for (int i = 0; i < 4 * 30 - 1; ++i) {
+        const Nanos late = i % 8 == 1 ? 5 * kMillisecond : 0;
+        entries[i % 4].push_back(dumpEntry("0", i / 4, "all_reduce",
+                                           kSecond + i / 4 * 10 * kMillisecond + late, i / 4 < 29));
+    }
+    const Diagnosis diagnosis = diagnosisOf(entries);
+    CHECK(diagnosis.culprits == Ranks{3});
+    const Finding& remark = diagnosis.findings.at(1);
+    CHECK(remark.message.starts_with(
+        "Rank 1 was often late while the job ran: it kept the others waiting for 70.0 ms"));
+    CHECK(remark.details.at(0).starts_with(
+        "The longest wait for it was 5.00 ms, at 20.0 ms, in all_reduce #2"));
+    CHECK((!isFault(remark.verdict) && remark.badge.empty()));
+}
+
+TEST_CASE("Two profiles of one rank count as one rank") {
+    Json trace = {{"distributedInfo", {{"rank", 0}, {"world_size", 8}}},
+                  {"traceEvents", {ncclKernel("AllReduce", 10, 20)}}};
+    const auto study = studyOf({read(trace.dump(), "before"), read(trace.dump(), "after")});
+    CHECK(contains(study->diagnosis.findings.at(0).message, "only 1 rank of 8"));
+}
+
 TEST_CASE("Tensors that wait for one rank side by side cost the time once") {
     const Diagnosis often = horovodDiagnosis(11, [](int) { return 80'000; });
     CHECK(often.findings.at(0).message.starts_with(
