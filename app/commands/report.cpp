@@ -34,9 +34,14 @@ std::string Report::asText() const {
     std::string text;
     for (const Entry& entry : entries_) {
         if (!entry.table || entry.heading.empty()) continue;
+        Table table = *entry.table;
+        if (!entry.textOrder.empty()) {
+            const Column& column = *std::ranges::find(table.columns, entry.textOrder, &Column::key);
+            table = selectRows(table, arrangeRows(table, {}, &column, true));
+        }
         text += entry.textBefore;
         text += fmt::format("{}{}\n{}", text.empty() ? "" : "\n", entry.heading,
-                            tableAsText(*entry.table, entry.mostTextRows));
+                            tableAsText(table, entry.mostTextRows));
     }
     return text + text_;
 }

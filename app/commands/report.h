@@ -12,6 +12,8 @@ public:
     /// With no `heading`, it is left out of the text.
     void addTable(std::string_view key, std::string_view heading, Table table,
                   std::size_t mostTextRows = SIZE_MAX);
+    /// Makes the text of the last table start with its largest values of a column.
+    void showLargestFirst(std::string key) { entries_.back().textOrder = std::move(key); }
     void addText(std::string_view text) { text_ += text; }
     void addProblems(const std::vector<PathProblem>& failed,
                      const std::vector<PathProblem>& skipped);
@@ -25,6 +27,7 @@ private:
         std::string textBefore;
         std::string heading;
         std::size_t mostTextRows = 0;
+        std::string textOrder;
     };
 
     std::string asText() const;

@@ -17,9 +17,14 @@ int stats(const Options& options) {
     report.addTable("gpus", "GPU time", gpuTimeTable(study, gpus), 64);
     report.addTable("kernels", "Kernels", namesTable(statisticsByName(*study, Scope::kernels())),
                     kMostRows);
-    report.addTable("steps", median ? "Steps; the median is " + formatDuration(*median) : "Steps",
-                    steps, kMostRows);
-    report.addTable("phases", "Phases", phasesTable(study), kMostRows);
+    const bool tooMany = steps.rowCount > kMostRows;
+    const bool waits = showsWaiting(*study);
+    std::string heading = "Steps";
+    if (tooMany) heading += waits ? ", slowest without waiting first" : ", slowest first";
+    if (median) heading += "; the median is " + formatDuration(*median);
+    report.addTable("steps", heading, steps, kMostRows);
+    if (tooMany) report.showLargestFirst(waits ? "without_waiting_ns" : "duration_ns");
+    report.addTable("phases", "Phases, added up over all processes", phasesTable(study), kMostRows);
     report.addTable("gpu_steps", "", gpuStepsTable(study, gpus));
     report.addProblems(study->job().failed(), study->job().skipped());
     report.print(options);

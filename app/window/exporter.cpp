@@ -6,6 +6,7 @@
 #include "app/window/file_dialogs.h"
 #include "core/io/output_file.h"
 #include "core/writers/chrome_export.h"
+#include "widgets/text.h"
 
 namespace ranklane {
 namespace fs = std::filesystem;
@@ -42,7 +43,8 @@ void Exporter::settle() {
     if (!busy()) emit settled(!std::exchange(anyFailed_, false));
 }
 
-void Exporter::write(const fs::path& file, std::function<void(const CancelToken&)> work) {
+void Exporter::write(const fs::path& file, std::function<void(const CancelToken&)> work,
+                     const QString& remark) {
     emit announced("Writing " + fromPath(file) + "…");
     idleWorker().run(
         [work = std::move(work), file,
@@ -51,8 +53,9 @@ void Exporter::write(const fs::path& file, std::function<void(const CancelToken&
             work(token);
             return "Wrote " + fromPath(file);
         },
-        [this](const QString& text) {
+        [this, remark](const QString& text) {
             emit announced(text);
+            if (!remark.isEmpty()) emit workspace_.failed(text + ". " + remark);
             settle();
         });
     emit started();
@@ -111,9 +114,12 @@ void Exporter::writeTrace(const fs::path& file) {
         emit workspace_.failed("Not saved: no lane matches the filter.");
         return;
     }
-    write(file, [study = scene.study, choice, file](const CancelToken& token) {
-        exportChromeTrace(*study, choice, file, token);
-    });
+    write(
+        file,
+        [study = scene.study, choice, file](const CancelToken& token) {
+            exportChromeTrace(*study, choice, file, token);
+        },
+        qs(lostInExport(scene.study->job())));
 }
 
 void Exporter::askForView(const Paths& jobPaths, const Paths& baselinePaths) {

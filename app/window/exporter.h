@@ -39,7 +39,9 @@ signals:
     void settled(bool allWritten);
 
 private:
-    void write(const std::filesystem::path& file, std::function<void(const CancelToken&)> work);
+    /// `remark` is told once the file is written.
+    void write(const std::filesystem::path& file, std::function<void(const CancelToken&)> work,
+               const QString& remark = {});
     Background& idleWorker();
     void settle();
 

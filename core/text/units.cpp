@@ -83,9 +83,12 @@ std::string formatBytes(std::int64_t bytes) {
 
 std::string formatBandwidth(double gigabytesPerSecond) {
     if (gigabytesPerSecond >= 100) return fmt::format("{:.1f} GB/s", gigabytesPerSecond);
-    if (gigabytesPerSecond >= 1) return threeDigits(gigabytesPerSecond, "GB/s");
-    if (gigabytesPerSecond >= 1e-3) return threeDigits(gigabytesPerSecond * 1e3, "MB/s");
-    if (gigabytesPerSecond >= 1e-6) return threeDigits(gigabytesPerSecond * 1e6, "kB/s");
+    constexpr double kRoundsToOne = 0.9995;
+    if (gigabytesPerSecond >= kRoundsToOne) return threeDigits(gigabytesPerSecond, "GB/s");
+    if (gigabytesPerSecond >= kRoundsToOne / 1e3)
+        return threeDigits(gigabytesPerSecond * 1e3, "MB/s");
+    if (gigabytesPerSecond >= kRoundsToOne / 1e6)
+        return threeDigits(gigabytesPerSecond * 1e6, "kB/s");
     return threeDigits(gigabytesPerSecond * 1e9, "B/s");
 }
 

@@ -229,4 +229,13 @@ std::int64_t exportChromeTrace(const Study& study, const ExportChoice& choice,
     return Exporter(study, choice, path, cancel).run();
 }
 
+std::string lostInExport(const Job& job) {
+    const auto showsHangs = [](const auto& trace) {
+        return trace->isDump || !trace->timeouts.empty();
+    };
+    if (std::ranges::none_of(job.traces(), showsHangs)) return {};
+    return "Dump entries and timeouts become plain slices: to diagnose a hang elsewhere, pass on "
+           "the originals or their index files.";
+}
+
 }  // namespace ranklane

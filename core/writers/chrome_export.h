@@ -18,4 +18,7 @@ struct ExportChoice {
 std::int64_t exportChromeTrace(const Study& study, const ExportChoice& choice,
                                const std::filesystem::path& path, const CancelToken& cancel = {});
 
+/// A sentence on what an export of the job cannot keep. Empty if it keeps all.
+std::string lostInExport(const Job& job);
+
 }  // namespace ranklane

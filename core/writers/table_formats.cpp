@@ -10,6 +10,8 @@ namespace ranklane {
 namespace {
 
 constexpr std::size_t kWidestText = 90;
+/// The last column pushes no other aside, and holds the sentences.
+constexpr std::size_t kWidestLastText = 400;
 
 bool startsCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80;
@@ -19,11 +21,11 @@ std::size_t widthOf(std::string_view text) {
     return static_cast<std::size_t>(std::ranges::count_if(text, startsCharacter));
 }
 
-std::string forTerminal(std::string text) {
+std::string forTerminal(std::string text, std::size_t widest) {
     std::ranges::replace_if(
         text, [](char c) { return static_cast<unsigned char>(c) < 0x20; }, ' ');
-    if (widthOf(text) <= kWidestText) return text;
-    std::size_t end = kWidestText - 1;
+    if (widthOf(text) <= widest) return text;
+    std::size_t end = widest - 1;
     while (!startsCharacter(text[end])) --end;
     return text.substr(0, end) + "…";
 }
@@ -55,10 +57,12 @@ std::string csvField(const Cell& cell) {
 std::string tableAsText(const Table& table, std::size_t mostRows) {
     const std::size_t rows = std::min(table.rowCount, mostRows);
     std::vector<std::string> lines(rows + 1);
-    for (const Column* column : table.columnsWith(&Column::title)) {
+    const std::vector<const Column*> columns = table.columnsWith(&Column::title);
+    for (const Column* column : columns) {
+        const std::size_t widest = column == columns.back() ? kWidestLastText : kWidestText;
         std::vector<std::string> texts = {column->title};
         for (std::size_t row = 0; row < rows; ++row)
-            texts.push_back(forTerminal(column->text(row)));
+            texts.push_back(forTerminal(column->text(row), widest));
         const std::size_t width = widthOf(*std::ranges::max_element(texts, {}, widthOf));
         for (std::size_t i = 0; i <= rows; ++i) {
             const std::string padding(width - widthOf(texts[i]), ' ');

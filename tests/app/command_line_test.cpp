@@ -110,6 +110,22 @@ TEST_CASE_METHOD(CommandLine, "A display that cannot be reached gives an error a
     CHECK(contains(ran.errors, "the window cannot be opened on this display"));
 }
 
+TEST_CASE_METHOD(CommandLine,
+                 "Of many steps the text shows the slowest and JSON keeps their order") {
+    std::string log;
+    for (int step = 1; step <= 30; ++step)
+        log += fmt::format("step {} took {} ms\n", step, step == 27 ? 900 : 500);
+    folder.write("train.log", log);
+    CHECK(contains(run("stats train.log").out, "Duration\ntrain.log  step    27    900 ms\n"));
+    CHECK(run("stats train.log --json").json()["steps"][0]["step"] == 1);
+}
+
+TEST_CASE_METHOD(CommandLine, "An export says when it cannot keep a hang") {
+    CHECK(contains(run("export job -o a.json").errors,
+                   "Dump entries and timeouts become plain slices"));
+    CHECK(run("export job/simulated-rank-0.pt.trace.json.gz -o a.json").errors.empty());
+}
+
 TEST_CASE_METHOD(CommandLine, "Files are written with no display") {
     CHECK(run("screenshot job -o a.png --size 800x500").status == 0);
     CHECK(QImage(fromPath(folder / "a.png")).size() == QSize(800, 500));

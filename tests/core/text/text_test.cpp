@@ -26,6 +26,7 @@ TEST_CASE("Numbers are written as people read them") {
     CHECK(formatWallClock(1765622428262054711) == "2025-12-13 10:40:28.262054711 UTC");
     CHECK(formatBytes(77'266'944) == "73.7 MiB");
     CHECK(formatBandwidth(0.000428) == "428 kB/s");
+    CHECK(formatBandwidth(0.0009999) == "1.00 MB/s");
     CHECK(formatCount(-145'065) == "-145,065");
     CHECK(nameRanks(Ranks{0, 1, 2, 3, 7, 8}) == "ranks 0–3, 7, 8");
 }
