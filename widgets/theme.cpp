@@ -33,7 +33,16 @@ QToolBar QToolButton::menu-indicator { image: none; }
 QLineEdit { background: $canvas; border: 1px solid $line; border-radius: 4px; padding: 3px 6px; }
 QLineEdit:focus { border-color: $accent; }
 QLineEdit#laneFilter { border: none; border-radius: 0; padding: 0 8px; }
-QSplitter::handle { background: $line; }
+QScrollBar { background: $chrome; border: none; }
+        QScrollBar:vertical { width: 14px; }
+        QScrollBar:horizontal { height: 14px; }
+        QScrollBar::handle { background: $thumb; border-radius: 4px; margin: 3px; }
+        QScrollBar::handle:vertical { min-height: 24px; }
+        QScrollBar::handle:horizontal { min-width: 24px; }
+        QScrollBar::handle:hover { background: $faint; }
+        QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+        QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+        QSplitter::handle { background: $line; }
 QTabWidget::pane { border: none; background: $canvas; }
 QTabBar::tab { color: $faint; padding: 6px 9px; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
@@ -57,13 +66,15 @@ QLabel#hint { color: $faint; }
         QMenu::separator { height: 1px; background: $line; margin: 3px 0; }
         QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 )";
-    for (const auto& [name, colour] : {std::pair("$chrome", theme.chrome),
-                                       {"$canvas", theme.canvas},
-                                       {"$line", theme.line},
-                                       {"$faint", theme.faint},
-                                       {"$text", theme.text},
-                                       {"$accent", theme.accent},
-                                       {"$selected", theme.selected}}) {
+    for (const auto& [name, colour] :
+         {std::pair("$chrome", theme.chrome),
+          {"$canvas", theme.canvas},
+          {"$line", theme.line},
+          {"$faint", theme.faint},
+          {"$text", theme.text},
+          {"$accent", theme.accent},
+          {"$thumb", theme.dark ? theme.line.lighter(160) : theme.line.darker(125)},
+          {"$selected", theme.selected}}) {
         sheet.replace(name, colour.name());
     }
     return sheet;

@@ -147,6 +147,15 @@ std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id) {
     return lead;
 }
 
+Nanos transferStart(const Study& study, CollectiveId id) {
+    const Member& member = study.members(id).front();
+    const Nanos lastArrival = study.figures[id].lastArrival;
+    const std::optional<Nanos> timed = study.shapeOf(member).transfer;
+    return timed ? std::max(lastArrival,
+                            study.aligned(member.call).end - std::clamp<Nanos>(*timed, 0, kMaxTime))
+                 : lastArrival;
+}
+
 StudyPointer studyJob(Job job, const ClockChoice& choice) {
     auto shared = std::make_shared<const Job>(std::move(job));
     auto matching = std::make_shared<const Matching>(matchCollectives(*shared));

@@ -77,6 +77,10 @@ using StudyPointer = std::shared_ptr<const Study>;
 /// How long after all other members the last one arrived. Needs two members.
 std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id);
 
+/// Where a member's waiting ends, in aligned time: at the last arrival, or later where the producer
+/// timed the transfer itself.
+Nanos transferStart(const Study& study, CollectiveId id);
+
 StudyPointer studyJob(Job job, const ClockChoice& choice = {});
 /// The same job and matching, with other clocks.
 StudyPointer withClocks(const Study& study, const ClockChoice& choice);

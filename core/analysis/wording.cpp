@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/slice_statistics.h"
 #include "core/base/sort_unique.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
@@ -42,6 +43,21 @@ std::string describeCollective(const Study& study, CollectiveId id) {
     const std::vector<int> ranks = ranksOfGroup(study, study.groupOf(id));
     return ranks.empty() || group.isDefault() ? text
                                               : fmt::format("{} ({})", text, nameRanks(ranks));
+}
+
+std::string describeRanks(const Job& job, const Scope& scope) {
+    if (scope.lanes.empty()) return "all ranks";
+    std::vector<RankSlot> slots;
+    for (const auto& [trace, lane] : scope.lanes) slots.push_back(job.slotOf(trace, lane));
+    sortUnique(slots);
+    if (slots.size() == 1) return job.ranks()[slots.front()].title;
+    std::vector<int> numbers;
+    for (const RankSlot slot : slots) {
+        const JobRank& rank = job.ranks()[slot];
+        if (!rank.number || rank.copy > 0) return countOf(std::ssize(scope.lanes), "lane");
+        numbers.push_back(*rank.number);
+    }
+    return nameRanks(numbers);
 }
 
 const Stack* stackOf(const Job& job, CallRef call) {

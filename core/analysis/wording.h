@@ -5,10 +5,14 @@
 /// The phrases that findings and panels share.
 namespace ranklane {
 
+struct Scope;
+
 /// "8 ranks · 145,065 slices · 227 ms".
 std::string describeJob(const Study& study);
 /// "all_reduce #14 of mesh_tp (ranks 2, 3)".
 std::string describeCollective(const Study& study, CollectiveId id);
+/// Whose lanes a scope holds: "all ranks", "Rank 1" or "ranks 1–3".
+std::string describeRanks(const Job& job, const Scope& scope);
 /// The members that files state, or else the ranks that were seen in the group.
 std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group);
 /// The stack of a call; null if it has none.

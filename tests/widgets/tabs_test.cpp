@@ -4,6 +4,7 @@
 #include <QButtonGroup>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QTableView>
@@ -96,6 +97,26 @@ TEST_CASE_METHOD(WindowFixture, "A table stays sorted as its header says when it
     for (int row = 0; row < view.model()->rowCount(); ++row) names.push_back(cell(view, row, 0));
     CHECK(names.size() > 20);
     CHECK(std::ranges::is_sorted(names, naturalLess));
+}
+
+TEST_CASE_METHOD(WindowFixture, "An area over a collapsed rank holds its host work too") {
+    openJob();
+    const Nanos start = scene.study->extent.start;
+    drag(pointAt("Rank 1", 0, start + 2 * kMillisecond),
+         pointAt("Rank 1", 1, start + 9 * kMillisecond));
+    child<QLineEdit>("Filter Slices by name").setText("aten::");
+    finishBackgroundWork();
+    CHECK(contains(textOf("Selection"), "Lanes of Rank 1"));
+    auto& view = child<QTableView>("Slices by name");
+    auto& kinds = child<QComboBox>("Kinds of slice");
+    CHECK(kinds.currentText() == "GPU kernels");
+    CHECK_FALSE(view.isVisible());
+
+    kinds.setFocus();
+    press(Qt::Key_Up);
+    finishBackgroundWork();
+    CHECK(view.isVisible());
+    CHECK(cell(view, 0, 0) == "aten::linear");
 }
 
 TEST_CASE_METHOD(WindowFixture, "GPU time and steps lead to the timeline") {

@@ -165,6 +165,24 @@ TEST_CASE_METHOD(WindowFixture, "Names stay text and moments can be clicked") {
         CHECK(texts.contains(text));
 }
 
+TEST_CASE_METHOD(WindowFixture, "A rank's name stays in sight while its lanes scroll by") {
+    window.resize(1200, 600);
+    openJob();
+    press(Qt::Key_E);
+    const std::span<const Band> bands = timeline.laneLayout().bands();
+    const int top = std::ranges::find(bands, "Rank 1", &Band::title)->top;
+    workspace.setScroll(top);
+    CHECK_FALSE(timeline.frame().stickyRank());
+    workspace.setScroll(top - 5);
+    CHECK(timeline.frame().stickyRank()->top == Frame::kLanesTop + 5 - Frame::kStickyHeight);
+
+    workspace.setScroll(top + 90);
+    CHECK(renderFile(timeline.imageRequest(), ImageFormat::Svg).contains(">Rank 1<"));
+    QTest::mouseClick(&timeline, Qt::LeftButton, {}, {60, Frame::kLanesTop + 8});
+    CHECK_FALSE(scene.lanes.expanded.at("Rank 1"));
+    CHECK(scene.scroll == top);
+}
+
 TEST_CASE_METHOD(WindowFixture, "A long lane name keeps its end and L makes room for all of it") {
     const std::string name = "model/encoder/layer/attention/output/dense/bias_17";
     Json event = complete("a", "c", 0, 100);

@@ -16,7 +16,8 @@ constexpr std::size_t kMostFrames = 60;
 void addHeadline(Page& page, const Study& study, CollectiveId id) {
     const Figures& figures = study.figures[id];
     const auto finding = std::ranges::find(study.diagnosis.findings, id, &Finding::collective);
-    if (finding != study.diagnosis.findings.end() && finding->verdict >= Verdict::Hang)
+    if (finding != study.diagnosis.findings.end() &&
+        (finding->verdict >= Verdict::Hang || finding->kind == "open-negotiation"))
         return page.paragraph(finding->message, Tone::Alarm);
     const auto lead = leadOverOthers(study, id);
     if (!figures.last || !lead || *lead == 0) return;

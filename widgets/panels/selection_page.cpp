@@ -4,6 +4,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "core/analysis/wording.h"
 #include "core/text/units.h"
 #include "widgets/panels/pages.h"
 #include "widgets/text.h"
@@ -71,6 +72,7 @@ Page selectionPage(Workspace& workspace) {
     const auto& selected = workspace.selection().slice;
     if (const auto& area = workspace.scene().area; area && !selected) {
         page.title("An area");
+        page.row("Lanes of", describeRanks(workspace.study().job(), *area));
         page.row("Start", formatExactDuration(area->range.start - workspace.study().extent.start));
         page.row("Length", formatExactDuration(area->range.length()));
         page.paragraph("The tabs below add it up. F zooms to it, and Esc clears it.",

@@ -97,7 +97,7 @@ void BandwidthPlot::draw(QPainter& painter) {
     const auto unnamed = std::ssize(curves_) - legendRows();
     write(
         painter, QRectF(8, 2, width() - 16, 16),
-        "Bus bandwidth by size" + (unnamed > 0 ? "; " + countOf(std::ssize(curves_), "curve") : ""),
+        "Median bus bandwidth" + (unnamed > 0 ? "; " + countOf(std::ssize(curves_), "curve") : ""),
         Qt::AlignLeft, theme.text);
     for (const double share : {0.0, 0.5, 1.0}) {
         const double y = box.bottom() - share * box.height();

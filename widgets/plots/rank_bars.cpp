@@ -96,9 +96,9 @@ void RankBars::draw(QPainter& painter) {
                              colour);
         };
         const bool finished = study_->job().call(bar.member.call).finished();
-        const Nanos split = finished
-                                ? std::clamp(figures.lastArrival, bar.range.start, bar.range.end)
-                                : bar.range.end;
+        const Nanos split =
+            finished ? std::clamp(transferStart(*study_, id_), bar.range.start, bar.range.end)
+                     : bar.range.end;
         if (split > bar.range.start) fill(bar.range.start, split, theme.waiting);
         if (finished) fill(split, bar.range.end, theme.transfer);
         if (!bar.labelled) continue;

@@ -70,14 +70,26 @@ std::vector<std::size_t> StepGridPlot::partsThatShow(HeightOf heightOf) const {
 }
 
 void StepGridPlot::drawStepAxis(QPainter& painter) const {
-    const double least =
-        static_cast<double>(grid_->numbers.size()) * 56 / std::max(1.0, area().width());
-    std::size_t stride = 1;
-    for (int i = 0; static_cast<double>(stride) < least; ++i)
-        stride = i % 3 == 1 ? stride / 2 * 5 : stride * 2;
-    for (std::size_t i = 0; i < grid_->numbers.size(); i += stride) {
-        write(painter, QRectF(xOf(static_cast<double>(i) + 0.5) - 28, area().bottom() + 3, 56, 16),
-              std::to_string(grid_->numbers[i]), Qt::AlignHCenter, Theme::current().faint);
+    constexpr double kLabelWidth = 56;
+    const std::vector<std::int64_t>& numbers = grid_->numbers;
+    const double span =
+        static_cast<double>(numbers.back()) - static_cast<double>(numbers.front()) + 1;
+    const double least = span * kLabelWidth / std::max(1.0, area().width());
+    double stride = 1;
+    for (int i = 0; stride < least; ++i) stride *= i % 3 == 1 ? 2.5 : 2;
+    // Each round number gets the first step from it on, which is another where steps are missing.
+    double free = 0;
+    for (int i = 0; i * kLabelWidth <= area().width(); ++i) {
+        const double round =
+            (std::ceil(static_cast<double>(numbers.front()) / stride) + i) * stride;
+        const auto number = std::ranges::lower_bound(
+            numbers, round, {}, [](std::int64_t each) { return static_cast<double>(each); });
+        const double left =
+            xOf(static_cast<double>(number - numbers.begin()) + 0.5) - kLabelWidth / 2;
+        if (number == numbers.end() || left < free) continue;
+        write(painter, QRectF(left, area().bottom() + 3, kLabelWidth, 16), std::to_string(*number),
+              Qt::AlignHCenter, Theme::current().faint);
+        free = left + kLabelWidth * 3 / 4;
     }
     write(painter, QRectF(0, area().bottom() + 3, area().left() - 26, 16), "step", Qt::AlignRight,
           Theme::current().faint);

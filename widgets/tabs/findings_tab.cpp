@@ -40,7 +40,9 @@ private:
             if (finding.collective != kNone || finding.trace != kNone)
                 links.insert(links.begin(), {"Show", show});
             page.linkedSentence({finding.message, show},
-                                isFault(finding.verdict) ? Page::Tone::Alarm : Page::Tone::Plain,
+                                isFault(finding.verdict) || !finding.badge.empty()
+                                    ? Page::Tone::Alarm
+                                    : Page::Tone::Plain,
                                 std::move(links));
             for (const std::string& line : finding.details) page.line(line, Page::Tone::Faint);
         }

@@ -36,7 +36,7 @@ public:
 private:
     void refresh() override {
         const auto& area = workspace().scene().area;
-        table_->setCaption(area ? "In the selected time" : "Whole job");
+        table_->setCaption(area ? "All ranks, selected time" : "Whole job");
         table_->showMessage("Adding up…");
         bars_->setBars({});
         background().run(

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <QComboBox>
 
+#include "core/analysis/wording.h"
 #include "core/text/units.h"
 #include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
@@ -11,6 +14,19 @@
 
 namespace ranklane {
 namespace {
+
+/// Among a rank's host slices, which enclose each other, its kernels would be lost.
+bool startsWithKernels(const Job& job, const std::optional<Scope>& area) {
+    if (!area) {
+        return std::ranges::any_of(job.traces(), [](const auto& trace) {
+            return (trace->groups.front().kinds & maskOf(Kind::Compute)) != 0;
+        });
+    }
+    KindMask kinds = 0;
+    for (const auto& [trace, lane] : area->lanes) kinds |= job.trace(trace).lanes[lane].kinds;
+    return (kinds & maskOf(Kind::Compute)) != 0 &&
+           (kinds & maskOf(Kind::Operator, Kind::Runtime)) != 0;
+}
 
 /// Slices by name, for the selected area or else the whole job.
 class SlicesTab : public Panel {
@@ -52,13 +68,12 @@ private:
 
     void refresh() override {
         const auto& area = workspace().scene().area;
-        const bool hasKernels = std::ranges::any_of(study().job().traces(), [](const auto& trace) {
-            return (trace->groups.front().kinds & maskOf(Kind::Compute)) != 0;
-        });
-        if (!kindsChosen_) kinds_->setCurrentIndex(hasKernels && !area ? Kernels : All);
-        table_->setCaption(
-            area ? qs("Whole slices touching these " + formatDuration(area->range.length()))
-                 : "Whole job; drag for an area");
+        if (!kindsChosen_)
+            kinds_->setCurrentIndex(startsWithKernels(study().job(), area) ? Kernels : All);
+        table_->setCaption(area ? qs(fmt::format("{}: whole slices touching {}",
+                                                 capitalised(describeRanks(study().job(), *area)),
+                                                 formatDuration(area->range.length())))
+                                : "Whole job; drag for an area");
         table_->showMessage("Adding up…");
         names_.clear();
         plot_->setHistogram({});

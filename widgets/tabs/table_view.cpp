@@ -151,6 +151,11 @@ void TableView::present(std::vector<std::size_t> rows, bool newTable) {
     const QHeaderView* header = view_->horizontalHeader();
     const bool orderChanged =
         model_->setOrder(header->sortIndicatorSection(), header->sortIndicatorOrder());
+    if (table_.rowCount > 0) {
+        message_->setText("No row matches the filter.");
+        message_->setVisible(rows.empty());
+        view_->setVisible(!rows.empty());
+    }
     model_->reset(table_, std::move(rows));
     if (newTable || orderChanged) fitColumns();
     highlight(highlighted_);

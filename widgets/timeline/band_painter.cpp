@@ -51,12 +51,11 @@ void BandPainter::addBar(const Frame& frame, const RowSource& source, const Slic
         if (study.collective(*id).evidence == Evidence::Kernel &&
             study.collective(*id).op != Op::Other)
             bar.label = nameOf(study.collective(*id).op);
-        const Figures& figures = study.figures[*id];
-        const double lastArrival = std::min(
-            to, scale.columnOf(figures.lastArrival - study.shift(source.trace, source.lane)));
-        if (figures.last && lastArrival > from && !frame.scene.colourByName) {
-            raster_.fill(from, lastArrival + 1, {frame.theme.waiting.rgb(), "waiting"});
-            from = lastArrival;
+        const double waitEnd = std::min(
+            to, scale.columnOf(transferStart(study, *id) - study.shift(source.trace, source.lane)));
+        if (study.figures[*id].last && waitEnd > from && !frame.scene.colourByName) {
+            raster_.fill(from, waitEnd + 1, {frame.theme.waiting.rgb(), "waiting"});
+            from = waitEnd;
         }
     }
     raster_.fill(from, std::max(to, from + 1), bar);

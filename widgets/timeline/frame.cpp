@@ -2,6 +2,20 @@
 
 namespace ranklane {
 
+namespace {
+
+void addLanesOfRank(const Job& job, RankSlot slot,
+                    std::set<std::pair<std::uint32_t, LaneId>>& lanes) {
+    for (const GroupRef part : job.ranks()[slot].parts) {
+        for (const ProcessId process : job.group(part).processes) {
+            for (const LaneId lane : job.trace(part.trace).processes[process].lanes)
+                lanes.emplace(part.trace, lane);
+        }
+    }
+}
+
+}  // namespace
+
 std::vector<PlacedBand> Frame::visibleBands(bool pinned) const {
     const QRect rect = pinned ? pinnedRect() : scrollingRect();
     const int scroll = pinned ? 0 : scene.scroll;
@@ -19,6 +33,27 @@ std::optional<PlacedBand> Frame::bandAt(int y) const {
         if (y >= placed.top && y < placed.top + placed.band->height) return placed;
     }
     return std::nullopt;
+}
+
+std::optional<PlacedBand> Frame::stickyRank() const {
+    const std::span<const Band> seen =
+        LaneLayout::between(layout.bands(), scene.scroll, scene.scroll + kStickyHeight);
+    if (seen.empty() || seen.front().type == Band::Type::Absent) return std::nullopt;
+    const RankSlot slot = seen.front().slot;
+    const Band* rank = std::partition_point(
+        layout.bands().data(), seen.data(),
+        [slot](const Band& band) { return band.slot < slot || band.type == Band::Type::Absent; });
+    if (!rank->expanded || rank->top >= scene.scroll) return std::nullopt;
+    const auto next =
+        std::ranges::find_if(seen.subspan(1), [](const Band& band) { return band.indent == 0; });
+    const int pushed = next == seen.end() ? 0 : scene.scroll + kStickyHeight - next->top;
+    return PlacedBand{rank, scrollingRect().top() - pushed};
+}
+
+std::optional<PlacedBand> Frame::headerAt(int y) const {
+    const auto sticky = stickyRank();
+    return sticky && y >= scrollingRect().top() && y < sticky->top + kStickyHeight ? sticky
+                                                                                   : bandAt(y);
 }
 
 QRectF Frame::barRect(const PlacedBand& placed, int row, TimeRange range) const {
@@ -83,6 +118,8 @@ std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int 
                 lanes.emplace(band.trace, band.index);
                 continue;
             }
+            if (band.type == Band::Type::Rank && !band.expanded)
+                addLanesOfRank(frame.job(), band.slot, lanes);
             for (int row = 0; row < rowCount(frame.job(), band); ++row) {
                 for (const RowSource& source : sourcesOf(frame.job(), band, row))
                     lanes.emplace(source.trace, source.lane);

@@ -29,6 +29,7 @@ struct Frame {
     static constexpr int kRulerHeight = 24;
     static constexpr int kLanesTop = kOverviewHeight + kRulerHeight;
     static constexpr int kUsualHeaderWidth = 200;
+    static constexpr int kStickyHeight = kRowHeight + 2 * kBandPadding;
 
     const Scene& scene;
     const LaneLayout& layout;
@@ -67,6 +68,11 @@ struct Frame {
 
     std::vector<PlacedBand> visibleBands(bool pinned) const;
     std::optional<PlacedBand> bandAt(int y) const;
+    /// The header of the rank whose lanes are at the top, once its own has scrolled away. It lies
+    /// over the lane list, one row high, until the next rank pushes it out.
+    std::optional<PlacedBand> stickyRank() const;
+    /// Like `bandAt`, for the lane list.
+    std::optional<PlacedBand> headerAt(int y) const;
     /// Where an aligned range lies in a row; at least a few pixels wide.
     QRectF barRect(const PlacedBand& placed, int row, TimeRange range) const;
     /// The bar of a slice in one band, if that band shows it.
@@ -76,7 +82,8 @@ struct Frame {
 
 /// The slice under a point, or the nearest within a few pixels.
 std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point);
-/// The lanes that the bands between two heights stand for.
+/// The lanes that the bands between two heights stand for. A collapsed one stands for all of its
+/// own.
 std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int top, int bottom);
 
 }  // namespace ranklane

@@ -45,7 +45,8 @@ std::string describeDuration(const Slice& slice, const Label& label, bool exactl
 }
 
 std::string hoverText(const Frame& frame, QPoint point) {
-    const auto placed = frame.bandAt(point.y());
+    const auto placed =
+        point.x() < frame.headerWidth ? frame.headerAt(point.y()) : frame.bandAt(point.y());
     if (!placed) return {};
     if (point.x() < frame.headerWidth) return aboutHeader(frame, *placed->band);
     if (placed->band->type == Band::Type::Counter)

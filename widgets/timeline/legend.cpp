@@ -16,7 +16,7 @@ struct Key {
 std::vector<Key> keysOf(const Study& study, const Theme& theme) {
     KindMask kinds = 0;
     bool logged = false;
-    bool stuck = false;
+    bool stuck = !std::ranges::all_of(study.matching().collectives, &Collective::finished);
     for (const auto& trace : study.job().traces()) {
         stuck = stuck || (trace->isDump && trace->unfinishedCount > 0);
         for (const LaneGroup& group : trace->groups) {

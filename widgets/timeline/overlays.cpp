@@ -3,6 +3,8 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include "core/text/strings.h"
+#include "widgets/text.h"
 #include "widgets/timeline/ruler.h"
 
 namespace ranklane {
@@ -41,10 +43,11 @@ void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed
         std::ranges::binary_search(study.members(id), placed.band->slot, {}, &Member::slot))
         return;
     const auto blames = [&](const Finding& finding) {
-        return finding.kind == "missing-rank" && finding.collective == id &&
-               std::ranges::binary_search(finding.ranks, *number);
+        return isOneOf(finding.kind, {"missing-rank", "open-negotiation"}) &&
+               finding.collective == id && std::ranges::binary_search(finding.ranks, *number);
     };
-    if (std::ranges::none_of(study.diagnosis.findings, blames)) return;
+    const auto finding = std::ranges::find_if(study.diagnosis.findings, blames);
+    if (finding == study.diagnosis.findings.end()) return;
     const QRectF box = frame.barRect(placed, std::max(0, rowCount(frame.job(), *placed.band) - 1),
                                      {study.figures[id].firstArrival, study.view.end});
     painter.fillRect(box, frame.theme.alarmFill);
@@ -55,7 +58,7 @@ void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed
     painter.drawText(
         box.intersected(QRectF(frame.headerWidth, box.top(), frame.plotWidth(), box.height()))
             .adjusted(5, 0, 0, 0),
-        Qt::AlignVCenter, "never entered");
+        Qt::AlignVCenter, qs(finding->badge));
 }
 
 /// The start of a slice's bar in the last band that shows it, or just off screen towards its lane.

@@ -165,7 +165,13 @@ void TimelineInput::release(const QMouseEvent& event) {
 void TimelineInput::click(QPoint point) {
     const Frame frame = timeline_.frame();
     if (point.x() < frame.headerWidth) {
-        if (const auto placed = frame.bandAt(point.y())) activateBand(workspace_, *placed->band);
+        const auto placed = frame.headerAt(point.y());
+        if (!placed) return;
+        // A rank that closes from its sticky header would be left out of sight.
+        const bool isSticky = placed->band != frame.bandAt(point.y()).value_or(*placed).band;
+        const int top = placed->band->top;
+        activateBand(workspace_, *placed->band);
+        if (isSticky) workspace_.setScroll(top);
     } else if (const auto hit = sliceAt(frame, point)) {
         workspace_.select(*hit, Workspace::Reveal::No);
     } else if (!markAt(frame, point)) {

@@ -47,7 +47,9 @@ void TimelinePainter::refresh(const StudyPointer& study) {
     overview_ = overviewOf(*study);
     badges_.clear();
     for (const Finding& finding : study->diagnosis.findings) {
-        for (const int rank : finding.ranks) badges_.try_emplace(rank, finding.badge);
+        for (const int rank : finding.ranks) {
+            if (!finding.badge.empty()) badges_.try_emplace(rank, finding.badge);
+        }
     }
 }
 
@@ -154,7 +156,16 @@ void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pin
     const std::vector<PlacedBand> bands = frame.visibleBands(pinned);
     painter.save();
     painter.setClipRect(rect);
-    for (const PlacedBand& placed : bands) paintHeader(painter, frame, placed, rect);
+    const auto sticky = pinned ? std::nullopt : frame.stickyRank();
+    const int covered = sticky ? sticky->top + Frame::kStickyHeight - rect.top() : 0;
+    for (const PlacedBand& placed : bands)
+        paintHeader(painter, frame, placed, rect.adjusted(0, covered, 0, 0));
+    if (sticky) {
+        Band oneRow = *sticky->band;
+        oneRow.height = Frame::kStickyHeight;
+        painter.fillRect(0, sticky->top, frame.headerWidth, oneRow.height, frame.theme.chrome);
+        paintHeader(painter, frame, {&oneRow, sticky->top}, rect);
+    }
     if (!bands.empty())
         painter.fillRect(0, bands.back().top + bands.back().band->height, rect.width(), 1,
                          frame.theme.line);
