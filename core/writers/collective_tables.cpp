@@ -94,6 +94,7 @@ Table clocksTable(const StudyPointer& study) {
              [s](RankSlot slot) { return s->clocks[slot].estimate; })
         .add("error_ns", "Error", Unit::Duration,
              [s](RankSlot slot) { return s->clocks[slot].error; })
+        .addProcess(std::identity())
         .done();
 }
 

@@ -21,6 +21,7 @@ Table devicesTable(const StudyPointer& study) {
              [](const Item& row) { return row.second->computeCapability(); })
         .add("sms", "SMs", Unit::Count,
              [](const Item& row) { return row.second->number(device_key::kSms); })
+        .addProcess(&Item::first)
         .done();
 }
 

@@ -8,6 +8,7 @@ Table gpuTimeTable(const StudyPointer& study, std::vector<GpuTime> gpus) {
         .addRank(&GpuTime::slot)
         .add("device", "GPU", Unit::Id, &GpuTime::device)
         .addSplit(&GpuTime::whole)
+        .addProcess(&GpuTime::slot)
         .done();
 }
 
@@ -28,6 +29,7 @@ Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus)
         .add("device", "GPU", Unit::Id, &Item::device)
         .add("step", "Step", Unit::Id, &Item::step)
         .addSplit(&Item::split)
+        .addProcess(&Item::slot)
         .done();
 }
 
@@ -59,8 +61,7 @@ Table stepsTable(const StudyPointer& study) {
     const bool waits = showsWaiting(*study);
     return TableBuilder(std::move(rows), study)
         .addRank(&Item::slot)
-        .add("process", "", Unit::Text,
-             [s](const Item& row) { return s->job().ranks()[row.slot].title; })
+        .addProcess(&Item::slot)
         .add("name", waits ? "" : "Name", Unit::Text,
              [](const Item& row) { return row.step->name; })
         .add("step", "Step", Unit::Id, [](const Item& row) { return row.step->number; })
@@ -88,12 +89,13 @@ Table phasesTable(const StudyPointer& study) {
 Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchResult>& result) {
     const Job* job = &study->job();
     const Nanos origin = study->extent.start;
+    const auto slot = [job, result](std::uint32_t i) {
+        return job->slotOf(result->hits[i].slice.trace, result->hits[i].slice.place.lane);
+    };
     return TableBuilder(indices(result->hits.size()), study)
         .add("name", "Name", Unit::Text,
              [result](std::uint32_t i) { return result->names[result->hits[i].name]; })
-        .addRank([job, result](std::uint32_t i) {
-            return job->slotOf(result->hits[i].slice.trace, result->hits[i].slice.place.lane);
-        })
+        .addRank(slot)
         .add("lane", "Lane", Unit::Text,
              [job, result](std::uint32_t i) {
                  return job->trace(result->hits[i].slice.trace)
@@ -106,6 +108,7 @@ Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchR
                  return result->hits[i].duration < 0 ? std::nullopt
                                                      : std::optional(result->hits[i].duration);
              })
+        .addProcess(slot)
         .done();
 }
 

@@ -45,9 +45,12 @@ public:
         const Job* job = &data_->second->job();
         add("rank", "", Unit::Id,
             [job, slot](const Item& row) { return job->ranks()[std::invoke(slot, row)].number; });
-        return add("", "Rank", Unit::Text, [job, slot](const Item& row) {
-            return job->ranks()[std::invoke(slot, row)].title;
-        });
+        return add("", "Rank", Unit::Text, titleOf(slot));
+    }
+    /// The title for scripts too, which tells apart processes whose rank is unknown.
+    template <class GetSlot>
+    TableBuilder& addProcess(GetSlot slot) {
+        return add("process", "", Unit::Text, titleOf(slot));
     }
     template <class GetSplit>
     TableBuilder& addSplit(GetSplit split) {
@@ -77,6 +80,12 @@ public:
     Table done() { return std::move(table_); }
 
 private:
+    template <class GetSlot>
+    auto titleOf(GetSlot slot) const {
+        return [job = &data_->second->job(), slot](const Item& row) {
+            return job->ranks()[std::invoke(slot, row)].title;
+        };
+    }
     template <class Get>
     auto ofRow(Get get) const {
         return [data = data_, get](std::size_t row) { return get(data->first[row]); };

@@ -57,6 +57,20 @@ TEST_CASE("An exported trace opens again with the same slices and args and times
     CHECK_THROWS_AS(refuseToOverwrite(study->job(), folder / "job/twins.json"), WriteError);
 }
 
+TEST_CASE("A table tells apart processes of unknown rank") {
+    const auto traceOf = [](const std::string& name, double length) {
+        const Json kernel = complete("gemm", "kernel", 0, length, 0, 7, {{"device", 0}});
+        return read(Json{{"traceEvents", {kernel}}}.dump(), name);
+    };
+    const auto study = studyOf({traceOf("a.json", 1), traceOf("b.json", 2)});
+    const Json rows = Json::parse(tableAsJson(gpuTimeTable(study, measureGpuTime(*study))));
+    REQUIRE(rows.size() == 2);
+    CHECK(rows[0]["rank"].is_null());
+    CHECK(rows[0]["process"] == "a.json");
+    CHECK(rows[1]["process"] == "b.json");
+    CHECK(rows[1]["compute_ns"] == 2000);
+}
+
 TEST_CASE("A table keeps names as text in every form") {
     const std::vector<Cell> names = {"=cmd()", "-2+3", "@x", "+y", "a,\"b\"\n", Cell()};
     const std::vector<Cell> times = {std::int64_t{-5}, std::int64_t{2'000'000}, std::int64_t{30},
