@@ -33,9 +33,8 @@ public:
         addTables(addReading("stats", "GPU time, kernels, steps and phases", stats));
 
         CLI::App& comparing = add("compare", "Say what changed between two runs", compare);
-        comparing.add_option("RUNS", options_.paths, "BEFORE and AFTER, each one PATH")
-            ->required()
-            ->expected(2);
+        addRun(comparing, "BEFORE", "The baseline: a file, a folder or an archive");
+        addRun(comparing, "AFTER", "The run to compare with it");
         addJson(comparing);
         addTables(comparing);
 
@@ -108,6 +107,11 @@ private:
             command.add_option("--clocks", options_.clocks, "Whether to correct the ranks' clocks")
                 ->check(CLI::IsMember({"aligned", "recorded"}));
         return command;
+    }
+
+    void addRun(CLI::App& command, const std::string& name, const std::string& description) {
+        const auto keep = [this](const std::string& path) { options_.paths.push_back(path); };
+        command.add_option_function<std::string>(name, keep, description)->required();
     }
 
     void addTables(CLI::App& command) {

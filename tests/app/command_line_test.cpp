@@ -92,15 +92,17 @@ TEST_CASE_METHOD(CommandLine, "The exit status tells the verdict and what failed
 
     for (const char* words :
          {"info", "info job --memory lots", "info job --json --csv", "stats job --csv --table x",
-          "compare job", "screenshot job -o a.gif", "screenshot job -o a.png --size 5",
-          "screenshot job -o a.png --ranks 9", "screenshot job -o no/a.png",
-          "export job -o a.json --from 9s", "export job -o a.json --from 2ms --to 1ms",
+          "compare job", "compare job job job", "screenshot job -o a.gif",
+          "screenshot job -o a.png --size 5", "screenshot job -o a.png --ranks 9",
+          "screenshot job -o no/a.png", "export job -o a.json --from 9s",
+          "export job -o a.json --from 2ms --to 1ms",
           "export job -o job/simulated-rank-0.pt.trace.json.gz", "index job -o out --shard 2/2",
           "job"}) {
         CAPTURE(words);
         const Ran wrong = run(words);
         CHECK((wrong.status == 2 && wrong.out.empty() && !wrong.errors.empty()));
     }
+    CHECK(contains(run("compare job").errors, "AFTER is required"));
     CHECK(contains(run("export --help").out, "--ranks"));
 }
 
