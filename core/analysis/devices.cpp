@@ -1,5 +1,7 @@
 #include "core/analysis/devices.h"
 
+#include "core/base/sort_unique.h"
+
 namespace ranklane {
 
 std::vector<const Device*> devicesOf(const Job& job, RankSlot slot) {
@@ -11,6 +13,20 @@ std::vector<const Device*> devicesOf(const Job& job, RankSlot slot) {
         }
     }
     return devices;
+}
+
+std::vector<int> unlistedGpusOf(const Job& job, RankSlot slot) {
+    const std::vector<const Device*> listed = devicesOf(job, slot);
+    std::vector<int> numbers;
+    for (const GroupRef part : job.ranks()[slot].parts) {
+        for (const ProcessId process : job.group(part).processes) {
+            const auto number = job.trace(part.trace).processes[process].device;
+            if (number && std::ranges::count(listed, *number, &Device::id) == 0)
+                numbers.push_back(*number);
+        }
+    }
+    sortUnique(numbers);
+    return numbers;
 }
 
 bool isSameModel(const Device& a, const Device& b) {

@@ -70,6 +70,15 @@ TEST_CASE_METHOD(WindowFixture, "Drags and keys and the touchpad pan and the his
     CHECK(scene.range == scene.study->view);
 }
 
+TEST_CASE_METHOD(WindowFixture, "The device panel says when the listed GPU is not the one used") {
+    const int listed = GENERATE(0, 2);
+    const Json trace{{"deviceProperties", {{{"id", listed}, {"name", "MI300X"}}}},
+                     {"traceEvents", {complete("gemm", "kernel", 0, 5, 2, 0, {{"device", 2}})}}};
+    open({folder.write("rocm.json", trace.dump())});
+    CHECK(contains(textOf("Device"), "MI300X"));
+    CHECK(contains(textOf("Device"), "work on GPU 2 has no properties") == (listed != 2));
+}
+
 TEST_CASE_METHOD(WindowFixture, "Lanes open and scroll and can be filtered and pinned") {
     openJob();
     CHECK(titles(timeline.laneLayout().bands()) == Strings{"Rank 0", "Rank 1", "Rank 2", "Rank 3"});

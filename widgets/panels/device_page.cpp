@@ -120,6 +120,11 @@ Page devicePage(Workspace& workspace) {
             fmt::format("{} · GPU {}{}", job.ranks()[slot].title, device->id,
                         oneOfMany ? fmt::format(", the first of {} listed", used.size()) : ""),
             Page::Tone::Faint);
+        if (const auto unlisted = unlistedGpusOf(job, slot); !unlisted.empty()) {
+            page.paragraph(fmt::format("Its work on GPU {} has no properties under that number.",
+                                       fmt::join(unlisted, ", ")),
+                           Page::Tone::Faint);
+        }
     }
     if (launch) addKernel(page, *launch, device);
     if (device == nullptr) return page;
