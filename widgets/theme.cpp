@@ -34,15 +34,15 @@ QLineEdit { background: $canvas; border: 1px solid $line; border-radius: 4px; pa
 QLineEdit:focus { border-color: $accent; }
 QLineEdit#laneFilter { border: none; border-radius: 0; padding: 0 8px; }
 QScrollBar { background: $chrome; border: none; }
-        QScrollBar:vertical { width: 14px; }
-        QScrollBar:horizontal { height: 14px; }
-        QScrollBar::handle { background: $thumb; border-radius: 4px; margin: 3px; }
-        QScrollBar::handle:vertical { min-height: 24px; }
-        QScrollBar::handle:horizontal { min-width: 24px; }
-        QScrollBar::handle:hover { background: $faint; }
-        QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
-        QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-        QSplitter::handle { background: $line; }
+QScrollBar:vertical { width: 14px; }
+QScrollBar:horizontal { height: 14px; }
+QScrollBar::handle { background: $thumb; border-radius: 4px; margin: 3px; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::handle:hover { background: $faint; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QSplitter::handle { background: $line; }
 QTabWidget::pane { border: none; background: $canvas; }
 QTabBar::tab { color: $faint; padding: 6px 9px; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
@@ -52,19 +52,19 @@ QTableView::item { border: none; padding: 0 4px; }
 QTableView::item:selected { background: $selected; color: $text; }
 QHeaderView { background: $canvas; }
 QHeaderView::section { background: $canvas; color: $faint; border: none; border-bottom: 1px solid $line; padding: 3px 7px; }
-        QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
+QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
 QPushButton#sectionHeader:focus { background: $selected; }
 QLabel#hint { color: $faint; }
-        QPushButton:checked { background: $selected; }
-        QCheckBox::indicator:unchecked { border: 1px solid $faint; background: $canvas; }
-        QTextBrowser { border: none; background: $canvas; }
-        QTextBrowser, QTableView { border-left: 2px solid $canvas; }
-        QTextBrowser:focus, QTableView:focus { border-left-color: $accent; }
-        QMenu { background: $canvas; border: 1px solid $faint; padding: 3px 0; }
-        QMenu::item { padding: 3px 18px; }
-        QMenu::item:selected { background: $selected; color: $text; }
-        QMenu::separator { height: 1px; background: $line; margin: 3px 0; }
-        QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QPushButton:checked { background: $selected; }
+QCheckBox::indicator:unchecked { border: 1px solid $faint; background: $canvas; }
+QTextBrowser { border: none; background: $canvas; }
+QTextBrowser, QTableView { border-left: 2px solid $canvas; }
+QTextBrowser:focus, QTableView:focus { border-left-color: $accent; }
+QMenu { background: $canvas; border: 1px solid $faint; padding: 3px 0; }
+QMenu::item { padding: 3px 18px; }
+QMenu::item:selected { background: $selected; color: $text; }
+QMenu::separator { height: 1px; background: $line; margin: 3px 0; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 )";
     for (const auto& [name, colour] :
          {std::pair("$chrome", theme.chrome),
@@ -169,10 +169,9 @@ QRgb Theme::sliceColour(const Label& label, bool byName) const {
         case Kind::Fault: return 0xffc9463d;
         case Kind::GpuAnnotation: return quiet(210, 10, 40);
         case Kind::Python: return quiet(185, 50, 70);
-        case Kind::Runtime:
-            return quiet(215, 15, 90);
-            // A trace of no known kind has nothing else to show, so its slices must not be faint.
+        case Kind::Runtime: return quiet(215, 15, 90);
         case Kind::Other:
+            // A trace of no known kind has nothing else to show, so its slices must not be faint.
             return QColor::fromHsl(160 + hash * 170 / 3600, dark ? 70 : 105,
                                    (dark ? 112 : 168) + hash % 4 * 4)
                 .rgb();

@@ -22,7 +22,7 @@ Nanos roundStep(double least) {
                              10 * kMinute, 30 * kMinute, kHour, 2 * kHour, 6 * kHour, 12 * kHour}) {
         if (static_cast<double>(step) >= least) return step;
     }
-    return kDay * roundStep(std::min<double>(least, kMaxTime / 4) / kDay);
+    return kDay * roundStep(std::min(least, static_cast<double>(kMaxTime) / 4) / kDay);
 }
 
 std::string tickLabel(Nanos time, Nanos step, Nanos largest) {
