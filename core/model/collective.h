@@ -103,6 +103,10 @@ struct StackFrame {
 using Stack = std::vector<StackFrame>;
 
 inline constexpr std::int64_t kNoSeq = -1;
+/// A recorded sequence number. No producer counts below 0, and index files rely on that.
+constexpr std::int64_t seqOrNone(std::optional<std::int64_t> recorded) {
+    return recorded && *recorded >= 0 ? *recorded : kNoSeq;
+}
 
 /// One rank's part in a collective. Its slice starts at `start` in `lane`.
 struct CollectiveCall {

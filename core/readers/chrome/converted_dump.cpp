@@ -28,7 +28,7 @@ Entry readEntry(LaneId lane, const Slice& slice, const Label& label, std::string
     if (label.category == "completed") state = CallState::Finished;
     return {.call = {.start = slice.start,
                      .end = slice.end,
-                     .seq = std::max(kNoSeq, json::integer(seq).value_or(kNoSeq)),
+                     .seq = seqOrNone(json::integer(seq)),
                      .lane = lane,
                      .state = state},
             .shape = {.op = opFromName(label.name),

@@ -93,7 +93,7 @@ void KinetoCalls::readCollectiveArgs(std::string_view args, CallShape shape, Col
             group.members = parseRankList(members, size);
         }
     }
-    call.seq = std::max(kNoSeq, json::integer(field("Seq")).value_or(kNoSeq));
+    call.seq = seqOrNone(json::integer(field("Seq")));
     call.shape = builder_.shape(shape);
 }
 

@@ -58,9 +58,9 @@ Entry readEntry(const Value& fields) {
         else if (key == "record_id")
             entry.recordId = value.integer();
         else if (key == "collective_seq_id" || key == "seq_id")
-            entry.seq = std::max(kNoSeq, value.integer().value_or(kNoSeq));
+            entry.seq = seqOrNone(value.integer());
         else if (key == "p2p_seq_id")
-            entry.p2pSeq = value.integer().value_or(kNoSeq);
+            entry.p2pSeq = seqOrNone(value.integer());
         else if (key == "time_created_ns")
             entry.created = timeOf(value, 1);
         else if (key == "time_created_us")

@@ -55,8 +55,7 @@ std::string_view wordAfter(std::string_view line, std::string_view key) {
 
 Watchdog parseWatchdog(std::string_view line) {
     const auto ranFor = parseScaled(wordAfter(line, "ran for "), 6);
-    return {.seq = std::max(kNoSeq,
-                            parseNumber<std::int64_t>(wordAfter(line, "SeqNum=")).value_or(kNoSeq)),
+    return {.seq = seqOrNone(parseNumber<std::int64_t>(wordAfter(line, "SeqNum="))),
             .op = opFromName(wordAfter(line, "OpType=")),
             .timeoutMs = parseNumber<std::int64_t>(wordAfter(line, "Timeout(ms)=")),
             .ranFor = ranFor && *ranFor >= 0 && *ranFor < 365 * kDay ? ranFor : std::nullopt,

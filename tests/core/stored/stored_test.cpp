@@ -94,6 +94,14 @@ TEST_CASE("An arrow that the time base carries out of range does not spoil the i
     CHECK(stored::decodeDetail(stored::encodeDetail(*trace->detail->get())).flows.empty());
 }
 
+TEST_CASE("A negative sequence number is unknown and does not spoil the index") {
+    Json entry = dumpEntry("0", -7, "send 0->1", kSecond);
+    entry["is_p2p"] = GENERATE(false, true);
+    entry["p2p_seq_id"] = -9;
+    const TracePointer dump = pickled(0, dumpOf(Json::array({entry}), {{"0", {0, 1}}}));
+    CHECK(stored::decodeSummary(stored::encodeSummary(*dump)).calls.at(0).seq == kNoSeq);
+}
+
 TEST_CASE("A damaged or newer index is refused") {
     const TempFolder folder;
     writeIndex(*profile(0, 1, Json::array({complete("a", "c", 1, 1)})), {}, folder / "a");
