@@ -48,7 +48,7 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
         stored::checkFit(stored::decodeSummary(stored::encodeSummary(trace)),
                          stored::decodeDetail(stored::encodeDetail(*trace.detail->get())));
     } catch (const ReadError&) {
-        std::abort();
+        std::terminate();  // Prints the message.
     }
 }
 
