@@ -33,6 +33,8 @@ struct Finding {
     LaneId lane = 0;
     TimeRange range;
 
+    /// A fault, or a suspicion that marks ranks.
+    bool isAlarm() const { return isFault(verdict) || !badge.empty(); }
     /// For a bug report.
     std::string text() const;
 };

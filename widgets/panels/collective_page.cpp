@@ -16,8 +16,9 @@ constexpr std::size_t kMostFrames = 60;
 void addHeadline(Page& page, const Study& study, CollectiveId id) {
     const Figures& figures = study.figures[id];
     const auto finding = std::ranges::find(study.diagnosis.findings, id, &Finding::collective);
-    if (finding != study.diagnosis.findings.end() &&
-        (finding->verdict >= Verdict::Hang || finding->kind == "open-negotiation"))
+    // A straggler's finding is about the whole job, so its lead in this call says more.
+    if (finding != study.diagnosis.findings.end() && finding->isAlarm() &&
+        finding->verdict != Verdict::Straggler)
         return page.paragraph(finding->message, Tone::Alarm);
     const auto lead = leadOverOthers(study, id);
     if (!figures.last || !lead || *lead == 0) return;

@@ -40,9 +40,7 @@ private:
             if (finding.collective != kNone || finding.trace != kNone)
                 links.insert(links.begin(), {"Show", show});
             page.linkedSentence({finding.message, show},
-                                isFault(finding.verdict) || !finding.badge.empty()
-                                    ? Page::Tone::Alarm
-                                    : Page::Tone::Plain,
+                                finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain,
                                 std::move(links));
             for (const std::string& line : finding.details) page.line(line, Page::Tone::Faint);
         }

@@ -13,7 +13,7 @@ std::vector<Finding> findTimeouts(const Study& study, bool blame);
 /// From a timeline of negotiations: who was waited for when it ends.
 std::vector<Finding> findOpenNegotiation(const Study& study);
 /// With `isStuck`, a hang or a mismatch is known, and lateness in dumps is only a remark.
-std::vector<Finding> findStragglers(const Study& study, bool isStuck = false);
+std::vector<Finding> findStragglers(const Study& study, bool isStuck);
 std::vector<Finding> findSlowPhases(const Study& study);
 /// Says what is lacking to call the job healthy, if anything is.
 std::optional<Finding> findLackOfEvidence(const Study& study);
