@@ -11,6 +11,7 @@ pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(ranklane_core STATIC ${sources})
+compile_by_folder(ranklane_core)
 target_include_directories(ranklane_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ranklane_core
   PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json

@@ -10,6 +10,7 @@ target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE
 # Tests spend their time in the product, and compile several times as fast unoptimised.
 function(add_test_program name)
   add_executable(${name} ${ARGN})
+  compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE test_support)
   target_compile_options(${name} PRIVATE -O0)
   target_precompile_headers(${name} PRIVATE support/fixtures.h)

@@ -2,7 +2,7 @@
 
 #include <QObject>
 
-#include "core/writers/table.h"
+#include "core/report/table.h"
 #include "widgets/background.h"
 #include "widgets/scene.h"
 #include "widgets/zoom_history.h"
@@ -45,7 +45,8 @@ public:
 
     void select(SliceRef slice, Reveal reveal);
     /// The slice of one of `kinds` that starts at `start`, in recorded time.
-    void selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds, Reveal reveal);
+    void selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds, Reveal reveal,
+                  std::optional<RankSlot> culprit = {});
     /// The lanes then scroll on to `culprit`, if there is one.
     void selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> culprit = {});
     /// Selects the call of the member that arrived last.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 
 namespace ranklane {
 

@@ -1,5 +1,5 @@
 #include "app/commands/report.h"
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 
 namespace ranklane::commands {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/load/loader.h"
-#include "core/writers/chrome_export.h"
+#include "core/report/chrome_export.h"
 
 /// What the commands share. Each has a file of its own, and returns the exit status.
 namespace ranklane::commands {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/commands/report.h"
+#include "core/report/tables.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 
 namespace ranklane::commands {
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "app/commands/report.h"
-#include "core/analysis/wording.h"
+#include "core/report/tables.h"
+#include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 
 namespace ranklane::commands {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 
 namespace ranklane::commands {
 

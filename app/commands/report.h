@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/commands/command.h"
-#include "core/writers/table.h"
+#include "core/report/table.h"
 
 namespace ranklane::commands {
 

@@ -1,6 +1,6 @@
 #include "app/commands/report.h"
+#include "core/report/tables.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 
 namespace ranklane::commands {
 

@@ -5,7 +5,7 @@
 
 #include "app/window/file_dialogs.h"
 #include "core/io/output_file.h"
-#include "core/writers/chrome_export.h"
+#include "core/report/chrome_export.h"
 #include "widgets/text.h"
 
 namespace ranklane {

@@ -5,7 +5,7 @@
 
 #include "app/window/exporter.h"
 #include "app/window/job_opener.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "widgets/elided_label.h"
 
 namespace ranklane {

@@ -1,18 +1,9 @@
 #pragma once
 
-#include <map>
-
 #include "core/analysis/matching.h"
+#include "core/model/clock_choice.h"
 
 namespace ranklane {
-
-/// What the user wants done about clocks.
-struct ClockChoice {
-    bool automatic = true;
-    std::map<std::string, Nanos> typed;  ///< By JobRank::key. These win over estimates.
-
-    bool operator==(const ClockChoice&) const = default;
-};
 
 /// Offsets are added to a rank's times.
 struct RankClock {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 
 namespace ranklane {
 

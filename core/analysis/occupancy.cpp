@@ -1,6 +1,6 @@
 #include "core/analysis/occupancy.h"
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 #include "core/text/json_fields.h"
 
 namespace ranklane {

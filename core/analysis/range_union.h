@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 
 namespace ranklane {
 

@@ -14,7 +14,7 @@ Selection selectionOf(const Study& study, SliceRef slice, const DetailSlot::Poin
     // A converted dump's frames start with their call, and stand for it too.
     const bool isCall = selected.label().kind == Kind::Communication || file.isDump;
     const auto callSlice = isCall ? std::optional(place) : launchedCollective(*detail, place);
-    const auto call = callSlice && !study.figures.empty()
+    const auto call = callSlice && !study.loading
                           ? file.callAt(callSlice->lane, detail->at(*callSlice).start)
                           : std::nullopt;
     if (call) {

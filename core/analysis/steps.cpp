@@ -20,7 +20,7 @@ Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
     for (auto call = std::ranges::lower_bound(calls, step.range.start, {}, &CollectiveCall::start);
          call != calls.end() && call->start < step.range.end; ++call) {
         const CallRef ref{trace, static_cast<std::uint32_t>(call - calls.begin())};
-        if (study.figures.empty() || !call->duration() ||
+        if (study.loading || !call->duration() ||
             study.job().slotOf(ref) != study.job().slotOf(trace, step.lane))
             continue;
         const Nanos end = std::min({study.figures[study.matching().idOf(ref)].lastArrival - shift,

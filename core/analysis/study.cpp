@@ -75,6 +75,7 @@ void measureExtent(Study& study) {
 }
 
 StudyPointer conclude(Study study) {
+    study.loading = false;
     study.clocks = alignClocks(study.job(), study.matching(), study.clockChoice);
     measureExtent(study);
     const auto count = static_cast<CollectiveId>(study.matching().collectives.size());
@@ -125,7 +126,7 @@ TimeRange Study::aligned(CallRef call) const {
 
 std::optional<CollectiveId> Study::collectiveAt(std::uint32_t trace, LaneId lane,
                                                 Nanos start) const {
-    const auto call = figures.empty() ? std::nullopt : job().trace(trace).callAt(lane, start);
+    const auto call = loading ? std::nullopt : job().trace(trace).callAt(lane, start);
     return call ? std::optional(matching().idOf({trace, *call})) : std::nullopt;
 }
 

@@ -35,6 +35,8 @@ struct Study {
     std::shared_ptr<const Job> jobPointer = std::make_shared<Job>();
     std::shared_ptr<const Matching> matchingPointer = std::make_shared<Matching>();
     ClockChoice clockChoice;
+    /// Files are still being read: there is only enough to draw, and no matching or diagnosis.
+    bool loading = true;
     std::vector<RankClock> clocks;
     std::vector<Figures> figures;      ///< By CollectiveId.
     std::vector<CollectiveId> listed;  ///< By first arrival, without repeats of a profile.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/model/byte_stream.h"
+#include "core/base/byte_stream.h"
 
 namespace ranklane {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/model/byte_stream.h"
+#include "core/base/byte_stream.h"
 
 namespace ranklane {
 

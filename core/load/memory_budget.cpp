@@ -18,8 +18,6 @@ std::size_t summaryBytes(const Trace& trace) {
         2 * trace.shapes.size() * sizeof(CallShape) + trace.lanes.size() * sizeof(Lane) +
         trace.processes.size() * sizeof(Process) + trace.steps.size() * sizeof(Step) +
         trace.groups.size() * 3 * Activity::kBuckets + trace.devices.size() * 1500;
-    for (const ProcessGroup& group : trace.processGroups)
-        bytes += sizeof(group) + group.members.size() * sizeof(int);
     for (const Stack& stack : trace.stacks) bytes += stack.size() * 2 * sizeof(StackFrame);
     return bytes;
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/rank_list.h"
 #include "core/model/slice.h"
 
 namespace ranklane {
@@ -50,7 +51,7 @@ struct ProcessGroup {
     std::string name;
     std::string description;
     std::optional<int> size;
-    std::vector<int> members;  ///< Global ranks in group order. Empty when unknown.
+    RankList members;  ///< Global ranks in group order. Empty when unknown.
     /// The highest sequence number that this rank is known to have finished.
     std::optional<std::int64_t> lastCompleted;
 

@@ -129,8 +129,7 @@ std::vector<int> Job::rankNumbers() const {
 }
 
 bool Job::isSimulated() const {
-    return std::ranges::any_of(
-        traces_, [](const auto& each) { return each->notes.countOf("simulated") > 0; });
+    return std::ranges::any_of(traces_, [](const auto& each) { return each->simulated; });
 }
 
 std::int64_t Job::sliceCount() const {

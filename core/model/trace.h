@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "core/base/import_notes.h"
 #include "core/model/collective.h"
 #include "core/model/detail_slot.h"
 #include "core/model/device.h"
-#include "core/model/import_notes.h"
 
 namespace ranklane {
 
@@ -40,6 +40,7 @@ struct Process {
     std::int64_t sortKey = 0;
     bool isGpu = false;
     std::optional<int> device;
+    std::optional<std::int64_t> pid;  ///< The operating system's, where `id` is that.
     /// Processes with equal `rank` and `owner` form one LaneGroup. The owner tells apart
     /// processes of one file whose ranks are unknown.
     std::optional<int> rank;
@@ -99,8 +100,13 @@ struct Trace {
     bool isDump = false;
     /// Whether a dump still holds the first call that its rank made.
     bool holdsFirstCall = false;
-    /// Whether a dump's end is lost, so that it cannot tell where its rank stopped.
-    bool dumpIsCutOff = false;
+    /// Whether the file's end is lost. Such a dump cannot tell where its rank stopped.
+    bool cutOff = false;
+    bool simulated = false;
+    /// The file has durations but no timestamps, so its times were made by laying those end to end.
+    bool timesAreLaidOut = false;
+    /// Collectives that the file shows without saying when each rank was ready. They are no calls.
+    std::int64_t operationsWithoutArrivals = 0;
 
     std::int64_t sliceCount = 0;
     std::int64_t unfinishedCount = 0;

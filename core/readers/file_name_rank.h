@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/model/import_notes.h"
+#include "core/base/import_notes.h"
 
 namespace ranklane {
 

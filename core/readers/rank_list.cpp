@@ -4,8 +4,9 @@
 #include "core/text/units.h"
 
 namespace ranklane {
+namespace {
 
-std::vector<int> parseRankList(std::string_view text, std::optional<int> size) {
+std::vector<int> ranksIn(std::string_view text, std::optional<int> size) {
     std::vector<int> ranks;
     std::optional<int> last;
     bool shortened = false;
@@ -31,6 +32,22 @@ std::vector<int> parseRankList(std::string_view text, std::optional<int> size) {
     }
     while (std::ssize(ranks) < *size) ranks.push_back(ranks.back() + static_cast<int>(stride));
     return ranks;
+}
+
+}  // namespace
+
+RankList parseRankList(std::string_view text, std::optional<int> size) {
+    if (text.size() < 1024) return RankList(ranksIn(text, size));
+    // The next file most likely repeats this long list, and comparing is far faster than parsing.
+    struct Parsed {
+        std::string text;
+        std::optional<int> size;
+        RankList ranks;
+    };
+    thread_local Parsed last;
+    if (last.text != text || last.size != size)
+        last = {std::string(text), size, RankList(ranksIn(text, size))};
+    return last.ranks;
 }
 
 }  // namespace ranklane

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "core/base/byte_stream.h"
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
-#include "core/model/byte_stream.h"
 #include "core/model/trace_builder.h"
 
 namespace ranklane {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/model/byte_stream.h"
+#include "core/base/byte_stream.h"
 #include "core/model/trace.h"
 
 /// One trace, ready to show. docs/formats.md describes the bytes.

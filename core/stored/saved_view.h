@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/clocks.h"
+#include "core/model/clock_choice.h"
 
 namespace ranklane {
 

@@ -64,10 +64,10 @@ auto fieldsOf(Is<Phase> auto& x) {
     return std::tie(x.lane, x.name, x.range, x.isParent);
 }
 auto fieldsOf(Is<Trace> auto& x) {
-    return std::tie(x.path, x.format, x.host, x.worldSize, x.isDump, x.holdsFirstCall,
-                    x.dumpIsCutOff, x.sliceCount, x.unfinishedCount, x.extent, x.view, x.groups,
-                    x.processes, x.lanes, x.counters, x.devices, x.processGroups, x.shapes,
-                    x.stacks, x.calls, x.timeouts, x.steps, x.phases);
+    return std::tie(x.path, x.format, x.host, x.worldSize, x.isDump, x.holdsFirstCall, x.cutOff,
+                    x.sliceCount, x.unfinishedCount, x.extent, x.view, x.groups, x.processes,
+                    x.lanes, x.counters, x.devices, x.processGroups, x.shapes, x.stacks, x.calls,
+                    x.timeouts, x.steps, x.phases);
 }
 
 }  // namespace ranklane

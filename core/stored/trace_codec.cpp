@@ -100,6 +100,10 @@ Trace decodeSummary(std::string_view frame) {
     auto trace = in.next<Trace>();
     for (const ImportNote& note : in.next<std::vector<ImportNote>>())
         trace.notes.add(note.kind, note.message, note.firstAt, note.count & (INT64_MAX >> 8));
+    trace.cutOff = trace.notes.countOf("cut-off") > 0;
+    trace.simulated = trace.notes.countOf("simulated") > 0;
+    trace.timesAreLaidOut = trace.notes.countOf("no-clock") > 0;
+    trace.operationsWithoutArrivals = trace.notes.countOf("no-ticks");
     require(in.atEnd());
     checkSummary(trace);
     return trace;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/errors.h"
+#include "core/model/rank_list.h"
 
 /// Values as bytes. Integers are LEB128, signed ones in zigzag; a string, list or map starts with
 /// its size, and an optional with 0 or 1. A struct is its fields, as `fieldsOf` ties them.
@@ -100,6 +101,7 @@ private:
         if constexpr (std::is_signed_v<T>) bits = bits >> 1 ^ (0 - (bits & 1));
         value = static_cast<T>(bits);
     }
+    void get(RankList& ranks) { ranks = RankList(next<std::vector<int>>()); }
     void get(std::string& text) {
         const std::size_t size = count();
         text = bytes_.substr(at_, size);

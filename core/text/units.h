@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 
 /// Numbers as people read and type them.
 namespace ranklane {

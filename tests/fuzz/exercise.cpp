@@ -4,10 +4,10 @@
 #include "core/analysis/occupancy.h"
 #include "core/analysis/overview.h"
 #include "core/analysis/slice_relations.h"
-#include "core/analysis/wording.h"
+#include "core/report/chrome_export.h"
+#include "core/report/tables.h"
+#include "core/report/wording.h"
 #include "core/text/json_fields.h"
-#include "core/writers/chrome_export.h"
-#include "core/writers/tables.h"
 
 namespace ranklane::fuzzing {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 #include "widgets/panels/pages.h"
@@ -72,8 +72,7 @@ Page collectiveFiguresPage(Workspace& workspace) {
         const char* why = selection.slice ? "The selected slice is not a collective."
                                           : "Select a collective, or press C for the next one.";
         if (study.listed.empty()) why = "These files record no collective calls.";
-        if (study.matching().ofCall.empty())
-            why = "Collectives are matched when all files have been read.";
+        if (study.loading) why = "Collectives are matched when all files have been read.";
         page.paragraph(why, Tone::Faint);
         return page;
     }

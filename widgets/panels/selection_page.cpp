@@ -4,7 +4,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 #include "widgets/panels/pages.h"
 #include "widgets/text.h"
@@ -32,7 +32,7 @@ Facts factsOf(const Study& study, const SelectedSlice& own) {
     facts.emplace_back("Duration", describeDuration(slice, own.label(), true));
     if (own.label().form == Form::Span && !slice.unfinished())
         facts.emplace_back("Self time", formatExactDuration(own.self));
-    if (trace.notes.countOf("no-clock") > 0) return facts;
+    if (trace.timesAreLaidOut) return facts;
     facts.emplace_back("Recorded at", slice.start >= kEarliestWallClock
                                           ? formatWallClock(slice.start)
                                           : formatExactDuration(slice.start));

@@ -1,5 +1,5 @@
+#include "core/report/tables.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/bandwidth_plot.h"
 #include "widgets/tabs/side_by_side.h"
@@ -28,9 +28,8 @@ public:
 private:
     void refresh() override {
         table_->setTable(collectivesTable(workspace().scene().study),
-                         study().matching().ofCall.empty()
-                             ? "Collectives are matched when all files have been read."
-                             : "These files record no collectives.");
+                         study().loading ? "Collectives are matched when all files have been read."
+                                         : "These files record no collectives.");
         table_->setCaption(
             study().listed.empty() ? "" : qs(countOf(std::ssize(study().listed), "collective")));
         plot_->setCurves({});

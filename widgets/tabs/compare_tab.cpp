@@ -2,7 +2,7 @@
 
 #include <QPushButton>
 
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "widgets/text.h"
 
 namespace ranklane {

@@ -25,7 +25,7 @@ private:
     void refresh() override {
         const Diagnosis& diagnosis = study().diagnosis;
         Page page;
-        if (study().matching().ofCall.empty())
+        if (study().loading)
             page.paragraph("Findings appear when all files have been read.", Page::Tone::Faint);
         else if (diagnosis.verdict == Verdict::Healthy) {
             page.paragraph(fmt::format("No hang, mismatch or straggler in {}.",

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QScrollArea>
 
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/time_split_bars.h"
 #include "widgets/tabs/side_by_side.h"

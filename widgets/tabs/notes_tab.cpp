@@ -1,4 +1,4 @@
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/tabs/table_view.h"
 #include "widgets/tabs/tabs.h"

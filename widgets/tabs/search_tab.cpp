@@ -5,8 +5,8 @@
 #include <QCheckBox>
 #include <QRegularExpression>
 
+#include "core/report/tables.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 #include "widgets/text.h"
 
 namespace ranklane {

@@ -2,9 +2,9 @@
 
 #include <QComboBox>
 
-#include "core/analysis/wording.h"
+#include "core/report/tables.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
-#include "core/writers/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/histogram_plot.h"
 #include "widgets/tabs/side_by_side.h"

@@ -1,6 +1,6 @@
 #include <QComboBox>
 
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/step_plots.h"
 #include "widgets/tabs/side_by_side.h"

@@ -2,7 +2,7 @@
 
 #include <QAbstractTableModel>
 
-#include "core/writers/table.h"
+#include "core/report/table.h"
 
 namespace ranklane {
 

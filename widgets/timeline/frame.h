@@ -7,7 +7,7 @@
 #include "widgets/scene.h"
 #include "widgets/theme.h"
 #include "widgets/timeline/lane_layout.h"
-#include "widgets/timeline/viewport.h"
+#include "widgets/viewport.h"
 
 namespace ranklane {
 

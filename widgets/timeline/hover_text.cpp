@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 #include "widgets/timeline/band_painter.h"
 
@@ -10,15 +10,7 @@ namespace ranklane {
 namespace {
 
 std::string aboutHeader(const Frame& frame, const Band& band) {
-    std::string text = band.title;
-    if (band.type != Band::Type::Rank) return text;
-    for (const GroupRef part : frame.job().ranks()[band.slot].parts) {
-        const Trace& trace = frame.job().trace(part.trace);
-        text += "\n" + trace.path + (trace.host.empty() ? "" : " (recorded on " + trace.host + ")");
-    }
-    if (const Nanos offset = frame.study().clocks[band.slot].applied; offset != 0)
-        text += "\nClock moved by " + formatDuration(offset);
-    return text;
+    return band.type == Band::Type::Rank ? describeRank(frame.study(), band.slot) : band.title;
 }
 
 std::string aboutCounter(const Frame& frame, const Band& band, int x) {

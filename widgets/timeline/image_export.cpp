@@ -7,7 +7,7 @@
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "widgets/text.h"
 #include "widgets/timeline/legend.h"

@@ -3,8 +3,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
-#include "core/text/strings.h"
-#include "widgets/text.h"
+#include "widgets/timeline/absence_mark.h"
 #include "widgets/timeline/ruler.h"
 
 namespace ranklane {
@@ -33,32 +32,6 @@ void outlineMembers(QPainter& painter, const Frame& frame, const PlacedBand& pla
             place ? frame.barRect(placed, {member.call.trace, *place}, *detail) : std::nullopt;
         if (bar) outline(painter, *bar, frame.theme.text, 1);
     }
-}
-
-/// A rank that is blamed for a collective that it is not in gets an empty box where it should be.
-void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed, CollectiveId id) {
-    const Study& study = frame.study();
-    const auto number = frame.job().ranks()[placed.band->slot].number;
-    if (placed.band->type != Band::Type::Rank || !number ||
-        std::ranges::binary_search(study.members(id), placed.band->slot, {}, &Member::slot))
-        return;
-    const auto blames = [&](const Finding& finding) {
-        return isOneOf(finding.kind, {"missing-rank", "open-negotiation"}) &&
-               finding.collective == id && std::ranges::binary_search(finding.ranks, *number);
-    };
-    const auto finding = std::ranges::find_if(study.diagnosis.findings, blames);
-    if (finding == study.diagnosis.findings.end()) return;
-    const QRectF box = frame.barRect(placed, std::max(0, rowCount(frame.job(), *placed.band) - 1),
-                                     {study.figures[id].firstArrival, study.view.end});
-    painter.fillRect(box, frame.theme.alarmFill);
-    painter.setPen(QPen(frame.theme.alarm, 1, Qt::DashLine));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(box.adjusted(0, 0, -1, -1));
-    painter.setFont(pixelFont(11));
-    painter.drawText(
-        box.intersected(QRectF(frame.headerWidth, box.top(), frame.plotWidth(), box.height()))
-            .adjusted(5, 0, 0, 0),
-        Qt::AlignVCenter, qs(finding->badge));
 }
 
 /// The start of a slice's bar in the last band that shows it, or just off screen towards its lane.

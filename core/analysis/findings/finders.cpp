@@ -1,6 +1,6 @@
 #include "core/analysis/findings/finders.h"
 
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 
 namespace ranklane {
 

@@ -4,8 +4,8 @@
 
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/findings/wait_graph.h"
-#include "core/analysis/wording.h"
 #include "core/base/sort_unique.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

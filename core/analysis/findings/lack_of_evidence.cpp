@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/findings/finders.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
@@ -30,7 +30,7 @@ Finding aboutLoneDump(const Study& study, CollectiveId last) {
     finding.details = {fmt::format("State of that call: {}.", nameOf(study.job().call(call).state)),
                        "One rank cannot show whom it waits for. Collect the Flight Recorder dumps "
                        "of all ranks, and open them together."};
-    if (study.job().trace(call.trace).notes.countOf("cut-off") > 0)
+    if (study.job().trace(call.trace).cutOff)
         finding.details.front() += " The file is cut off there, so the rank may have gone further.";
     return finding;
 }
@@ -52,7 +52,7 @@ std::int64_t countRanks(const Job& job, const std::vector<bool>& chosen) {
 std::int64_t countWithoutArrivals(const Job& job) {
     std::int64_t count = 0;
     for (const auto& trace : job.traces())
-        count = saturatingSum(count, trace->notes.countOf("no-ticks"));
+        count = saturatingSum(count, trace->operationsWithoutArrivals);
     return count;
 }
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/analysis/findings/finders.h"
-#include "core/analysis/wording.h"
 #include "core/base/sort_unique.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/findings/finders.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

@@ -2,7 +2,7 @@
 
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/steps.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/analysis/median.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

@@ -5,7 +5,7 @@
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/findings/steady_lateness.h"
 #include "core/analysis/range_union.h"
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 #include "core/text/units.h"
 
 namespace ranklane {

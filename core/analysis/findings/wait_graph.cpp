@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/analysis/wording.h"
 #include "core/base/sort_unique.h"
+#include "core/report/wording.h"
 
 namespace ranklane {
 namespace {
@@ -33,7 +33,7 @@ public:
             world = std::max(world, *rank.number + 1);
             for (const GroupRef part : rank.parts) {
                 const Trace& trace = job_.trace(part.trace);
-                if (trace.isDump && !trace.dumpIsCutOff) readDump(part.trace, dumps_[*rank.number]);
+                if (trace.isDump && !trace.cutOff) readDump(part.trace, dumps_[*rank.number]);
             }
         }
         graph_.dumpCount = dumps_.size();

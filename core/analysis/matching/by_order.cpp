@@ -112,10 +112,9 @@ std::ptrdiff_t shiftInDumps(const Job& job, const Queue& sends, const Queue& rec
 
 std::optional<int> peerOf(const Draft& draft, const Tagged& call, int own) {
     if (const auto peer = draft.job.shape(call.ref).peer) return peer;
-    const std::vector<int>* members =
+    const RankList* members =
         call.group == kNone ? nullptr : &draft.result.groups[call.group].stated.members;
-    if (members != nullptr && members->size() == 2)
-        return members->front() == own ? members->back() : members->front();
+    if (members != nullptr && members->size() == 2) return (*members)[(*members)[0] == own ? 1 : 0];
     return draft.job.worldSize() == 2 ? std::optional(1 - own) : std::nullopt;
 }
 

@@ -36,13 +36,13 @@ void Draft::resolveGroups() {
                 if (own.members.empty() == withMembers) continue;
                 auto& sameName = known[{rank.copy, own.name}];
                 auto found = withMembers
-                                 ? sameName.find(own.members)
+                                 ? sameName.find(own.members.all())
                                  : std::ranges::find_if(sameName, [&](const auto& entry) {
                                        return !rank.number ||
                                               std::ranges::count(entry.first, *rank.number) > 0;
                                    });
                 if (found == sameName.end()) {
-                    found = sameName.try_emplace(own.members, result.groups.size()).first;
+                    found = sameName.try_emplace(own.members.all(), result.groups.size()).first;
                     if (found->second == result.groups.size()) result.groups.push_back({own});
                 }
                 ProcessGroup& stated = result.groups[found->second].stated;

@@ -6,6 +6,7 @@
 #include "core/readers/chrome/event_stream.h"
 #include "core/readers/chrome/horovod.h"
 #include "core/readers/file_name_rank.h"
+#include "core/text/strings.h"
 
 namespace ranklane {
 namespace {
@@ -26,7 +27,7 @@ void read(ReadContext& context, TraceBuilder& builder) {
     KinetoCalls calls(builder);
     EventImporter importer(builder, lanes, calls);
     const Envelope envelope =
-        streamEvents(context, trace.notes, [&](Chunk& chunk) { importer.add(chunk); });
+        streamEvents(context, trace, [&](Chunk& chunk) { importer.add(chunk); });
 
     // A converted dump's placeholder durations overlap, so only the file's order can pair them.
     const bool isConvertedDump = hasConvertedDumpLabels(builder);
@@ -45,6 +46,9 @@ void read(ReadContext& context, TraceBuilder& builder) {
     if (header.present || std::ranges::any_of(builder.labels(), isKineto)) {
         trace.format = "kineto";
         builder.distrustTimeZero();
+        for (Process& process : trace.processes) {
+            if (!process.isGpu) process.pid = parseNumber<std::int64_t>(process.id);
+        }
     } else if (lanes.startTime() || hasHorovodLabels(builder)) {
         trace.format = "horovod";
         addHorovodRanks(builder);

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/import_notes.h"
 #include "core/base/string_pool.h"
 #include "core/model/args_store.h"
-#include "core/model/import_notes.h"
 
 namespace ranklane::chrome {
 

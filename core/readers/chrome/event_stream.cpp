@@ -26,9 +26,8 @@ struct Piece {
 
 class EventStream {
 public:
-    EventStream(ReadContext& context, ImportNotes& notes,
-                const std::function<void(Chunk&)>& onChunk)
-        : context_(context), notes_(notes), onChunk_(onChunk) {}
+    EventStream(ReadContext& context, Trace& trace, const std::function<void(Chunk&)>& onChunk)
+        : context_(context), notes_(trace.notes), cutOff_(trace.cutOff), onChunk_(onChunk) {}
 
     Envelope run() {
         readHeader();
@@ -144,6 +143,7 @@ private:
     }
 
     void noteEnding() {
+        cutOff_ = !rest_.empty() || !envelope_.closed();
         if (!rest_.empty()) {
             notes_.add(
                 "cut-off",
@@ -167,6 +167,7 @@ private:
 
     ReadContext& context_;
     ImportNotes& notes_;
+    bool& cutOff_;
     const std::function<void(Chunk&)>& onChunk_;
     JsonStart::Container container_ = JsonStart::Container::Object;
     std::atomic<bool> arrayClosed_ = false;
@@ -189,9 +190,9 @@ private:
 
 }  // namespace
 
-Envelope streamEvents(ReadContext& context, ImportNotes& notes,
+Envelope streamEvents(ReadContext& context, Trace& trace,
                       const std::function<void(Chunk&)>& onChunk) {
-    return EventStream(context, notes, onChunk).run();
+    return EventStream(context, trace, onChunk).run();
 }
 
 }  // namespace ranklane::chrome

@@ -125,12 +125,12 @@ void addHorovodRanks(TraceBuilder& builder) {
     for (const Operation& operation : operations) {
         for (const auto& tick : operation.ticks) ticking.insert(tick.first);
     }
+    trace.operationsWithoutArrivals =
+        std::ranges::count_if(operations, [](const Operation& each) { return each.ticks.empty(); });
     trace.notes.add("no-ticks",
                     "An operation has no rank ticks, as when its negotiation is cached. It shows "
                     "only in its tensor's lane.",
-                    {}, std::ranges::count_if(operations, [](const Operation& each) {
-                        return each.ticks.empty();
-                    }));
+                    {}, trace.operationsWithoutArrivals);
     if (ticking.empty()) return;
 
     for (Process& process : trace.processes) {
@@ -140,11 +140,13 @@ void addHorovodRanks(TraceBuilder& builder) {
     const std::uint32_t group = builder.processGroup("horovod");
     const int size = *ticking.rbegin() + 1;
     trace.processGroups[group].size = size;
+    std::vector<int> members;
     std::vector<int> silent;
     for (int rank = 0; rank < size; ++rank) {
-        trace.processGroups[group].members.push_back(rank);
+        members.push_back(rank);
         if (!ticking.contains(rank)) silent.push_back(rank);
     }
+    trace.processGroups[group].members = RankList(std::move(members));
     trace.notes.add("horovod-ranks",
                     "The rank lanes are made from negotiation ticks: each bar starts when rank 0 "
                     "heard that the rank was ready. All times are rank 0's host times.");

@@ -71,7 +71,8 @@ KinetoHeader readKinetoHeader(const Envelope& envelope, TraceBuilder& builder) {
     readDevices(key("computeProperties"), trace.devices);
     trace.host = json::text(key("host_name"));
     if (const auto base = json::integer(key("baseTimeNanoseconds"))) builder.setTimeBase(*base);
-    if (key("simulated") == true)
+    trace.simulated = key("simulated") == true;
+    if (trace.simulated)
         trace.notes.add("simulated", "This trace is simulated. No GPU ran this job.");
 
     const json::Value distributed = key("distributedInfo");

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/model/time.h"
+#include "core/base/time.h"
 
 namespace ranklane::chrome {
 

@@ -10,7 +10,7 @@ namespace {
 /// `pg_id` is a counter of one rank's own; names are shared between ranks.
 using GroupsById = std::map<std::int64_t, std::uint32_t>;
 
-std::vector<int> membersOf(const Value& ranks) {
+RankList membersOf(const Value& ranks) {
     if (ranks.type == Value::Type::String) return parseRankList(ranks.string());
     std::vector<int> members;
     for (const Value& each : ranks.items()) {
@@ -18,14 +18,14 @@ std::vector<int> membersOf(const Value& ranks) {
         if (!rank || !isValidRank(*rank)) return {};
         members.push_back(static_cast<int>(*rank));
     }
-    return members;
+    return RankList(std::move(members));
 }
 
-void setMembers(ProcessGroup& group, std::vector<int> members, std::optional<int> rank) {
+void setMembers(ProcessGroup& group, RankList members, std::optional<int> rank) {
     // A list without the rank itself is group-local, and says nothing about who the members are.
     if (members.empty()) return;
     group.size = static_cast<int>(members.size());
-    if (!rank || std::ranges::count(members, *rank) > 0) group.members = std::move(members);
+    if (!rank || members.contains(*rank)) group.members = std::move(members);
 }
 
 void readConfig(const Value& dump, std::optional<int> rank, TraceBuilder& builder) {
@@ -34,8 +34,7 @@ void readConfig(const Value& dump, std::optional<int> rank, TraceBuilder& builde
         trace.processGroups.size() <= 1 &&
         (!dump["pg_status"].isContainer() || dump["pg_status"].contents->size() <= 2);
     dump["pg_config"].forEachMember([&](const Value& key, const Value& config) {
-        std::vector<int> members =
-            membersOf(config.type == Value::Type::Dict ? config["ranks"] : config);
+        RankList members = membersOf(config.type == Value::Type::Dict ? config["ranks"] : config);
         if (key.text().empty()) {
             // gloo lists one nameless group, which is right only when the job has no other.
             if (oneGroup && trace.processGroups.size() == 1 &&

@@ -155,7 +155,7 @@ private:
                             items.begin() + std::min<std::ptrdiff_t>(std::ssize(items), 1 << 13));
         }
         text.clear();
-        appendJson(text, {.type = Value::Type::List, .contents = &tensors_});
+        pickle::appendJson(text, {.type = Value::Type::List, .contents = &tensors_});
         return text;
     }
 

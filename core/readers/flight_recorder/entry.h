@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/model/collective.h"
-#include "core/readers/flight_recorder/document.h"
+#include "core/readers/pickle/document.h"
 
 namespace ranklane::recorder {
+
+using pickle::Value;
 
 /// One entry of a dump, the same for every version of the format.
 struct Entry {

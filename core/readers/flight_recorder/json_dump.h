@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/model/import_notes.h"
-#include "core/readers/flight_recorder/document.h"
+#include "core/base/import_notes.h"
+#include "core/readers/pickle/document.h"
 
 namespace ranklane::recorder {
+
+using pickle::Document;
+using pickle::Value;
 
 bool isJsonDump(std::string_view head);
 

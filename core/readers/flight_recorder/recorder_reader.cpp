@@ -4,13 +4,14 @@
 #include "core/readers/flight_recorder/dump_groups.h"
 #include "core/readers/flight_recorder/dump_importer.h"
 #include "core/readers/flight_recorder/json_dump.h"
-#include "core/readers/flight_recorder/pickle.h"
+#include "core/readers/pickle/pickle.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
 namespace {
 
 using namespace recorder;
+using pickle::isPickle;
 
 constexpr std::size_t kLargestDump = std::size_t{1} << 30;
 constexpr const char* kOtherPickle = "it is a pickle, but not a Flight Recorder dump";
@@ -60,7 +61,7 @@ void read(ReadContext& context, TraceBuilder& builder) {
     const std::optional<int> rank = rankInDumpPath(trace.path);
     trace.format = "flight-recorder";
     trace.isDump = true;
-    trace.dumpIsCutOff = document.cutOff;
+    trace.cutOff = document.cutOff;
     trace.holdsFirstCall = !entries.empty() && entries.front().recordId == 0;
     readGroups(dump, rank, entries, builder);
     resolveBatches(entries);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/import_notes.h"
+#include "core/base/import_notes.h"
 
 /// Rewrites damaged JSON as valid JSON. This is the slow path, for what simdjson refuses.
 namespace ranklane::json {

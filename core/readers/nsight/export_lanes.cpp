@@ -21,6 +21,7 @@ LaneId ExportLanes::laneOf(std::int64_t process, std::optional<int> device, std:
         const std::string pid = std::to_string(pidOf(process));
         const std::string name(baseName(processNames_[process]));
         Process made{.id = pid, .name = (name.empty() ? "pid " : name + " · pid ") + pid};
+        if (!device) made.pid = pidOf(process);
         if (device) {
             const int gpu = gpus_.deviceOf(pidOf(process), *device);
             made = {.id = std::to_string(gpu),

@@ -82,7 +82,7 @@ public:
             clocked_ = clocked_ && hasClock(series);
             const std::optional<Timestamp>& stamp = series.steps.front()->stamp;
             if (stamp && stamp->midnight && hasClock(series) &&
-                builder_.notes().countOf("time-zone") == 0) {
+                !std::exchange(notedTimeZone_, true)) {
                 builder_.notes().add("time-zone", "The log's timestamps are taken as UTC.");
             }
         }
@@ -154,6 +154,7 @@ private:
     std::map<Speaker, ProcessId> processes_;
     std::map<Speaker, LaneId> watchdogLanes_;
     std::optional<Nanos> stepsEnd_;
+    bool notedTimeZone_ = false;
     bool clocked_ = true;
 };
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/model/import_notes.h"
+#include "core/base/import_notes.h"
 #include "core/readers/step_log/log_line.h"
 
 namespace ranklane::steplog {

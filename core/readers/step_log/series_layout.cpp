@@ -49,6 +49,7 @@ public:
             builder_.notes().add(
                 "running-total",
                 "The logged time is a running total. Steps last as long as it grows.");
+        if (!clocked_) builder_.trace().timesAreLaidOut = true;
         if (!clocked_)
             builder_.notes().add("no-clock",
                                  "The steps have no timestamps. Their durations are laid end to "

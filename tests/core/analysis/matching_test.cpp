@@ -1,5 +1,5 @@
 #include "core/analysis/bandwidth_curves.h"
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

@@ -1,7 +1,7 @@
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
 #include "core/demo/demo.h"
-#include "core/writers/tables.h"
+#include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

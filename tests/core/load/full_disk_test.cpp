@@ -4,8 +4,8 @@
 
 #include "core/demo/demo.h"
 #include "core/load/indexing.h"
+#include "core/report/chrome_export.h"
 #include "core/stored/saved_view.h"
-#include "core/writers/chrome_export.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

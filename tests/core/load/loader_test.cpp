@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "core/demo/demo.h"
-#include "core/writers/input_guard.h"
-#include "core/writers/tables.h"
+#include "core/report/input_guard.h"
+#include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

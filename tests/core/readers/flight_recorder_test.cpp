@@ -53,7 +53,7 @@ TEST_CASE("The oldest dumps open") {
     CHECK_FALSE(bare->shapes.at(0).bytes());
     const TracePointer numbered = pickled(
         1, {{"version", "1.4"}, {"pg_config", {{"2", {1, 3}}}}, {"entries", Json::array({entry})}});
-    CHECK(numbered->processGroups.at(0).members == Ranks{1, 3});
+    CHECK(numbered->processGroups.at(0).members.all() == Ranks{1, 3});
 }
 
 TEST_CASE("gloo's retired entries are finished and its nameless group is no member list") {
@@ -102,7 +102,7 @@ TEST_CASE("A dump cut at any byte keeps only whole entries") {
     for (std::size_t cut = 1; cut < bytes.size(); ++cut) {
         if (!refusalOf(bytes.substr(0, cut), "rank_0").empty()) continue;
         const TracePointer trace = read(bytes.substr(0, cut), "rank_0");
-        REQUIRE(trace->dumpIsCutOff);
+        REQUIRE(trace->cutOff);
         REQUIRE(trace->unfinishedCount == 0);
         REQUIRE(trace->calls.size() >= std::exchange(most, trace->calls.size()));
     }

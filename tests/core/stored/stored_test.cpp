@@ -1,10 +1,10 @@
 #include "core/demo/demo.h"
 #include "core/io/sources.h"
 #include "core/load/indexing.h"
+#include "core/report/tables.h"
 #include "core/stored/index_file.h"
 #include "core/stored/saved_view.h"
 #include "core/stored/trace_codec.h"
-#include "core/writers/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

@@ -11,7 +11,7 @@
 
 #include "core/text/strings.h"
 
-namespace ranklane::recorder {
+namespace ranklane::pickle {
 
 /// Plain data from a pickle or from JSON. Containers are shared, and may even contain themselves,
 /// so whoever walks them must bound the walk.
@@ -89,4 +89,4 @@ struct Document {
     }
 };
 
-}  // namespace ranklane::recorder
+}  // namespace ranklane::pickle

@@ -1,4 +1,4 @@
-#include "core/writers/input_guard.h"
+#include "core/report/input_guard.h"
 
 #include <fmt/format.h>
 

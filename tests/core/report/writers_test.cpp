@@ -1,6 +1,6 @@
 #include "core/demo/demo.h"
-#include "core/writers/chrome_export.h"
-#include "core/writers/tables.h"
+#include "core/report/chrome_export.h"
+#include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {

@@ -1,6 +1,6 @@
 #include "core/analysis/devices.h"
-#include "core/writers/table_builder.h"
-#include "core/writers/tables.h"
+#include "core/report/table_builder.h"
+#include "core/report/tables.h"
 
 namespace ranklane {
 

@@ -1,4 +1,4 @@
-#include "core/readers/flight_recorder/document.h"
+#include "core/readers/pickle/document.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/text/strings.h"
 
-namespace ranklane::recorder {
+namespace ranklane::pickle {
 namespace {
 
 constexpr std::size_t kLongestJson = std::size_t{16} << 10;
@@ -67,4 +67,4 @@ void appendJson(std::string& out, const Value& value) {
     append(out, value, out.size() + kLongestJson, 8);
 }
 
-}  // namespace ranklane::recorder
+}  // namespace ranklane::pickle

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/model/import_notes.h"
+#include "core/base/import_notes.h"
 
 namespace ranklane {
 
@@ -29,7 +29,7 @@ public:
     std::string_view peek(std::size_t count);
     /// Fills `into`, unless the stream ends first.
     std::size_t read(std::span<char> into) override;
-    /// Throws ReadError past `limit` bytes.
+    /// Throws ReadError past `limit` bytes, which are whole MiB or GiB.
     std::string readAll(std::size_t limit);
     void report(ImportNotes& notes) const override { source_->report(notes); }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/readers/flight_recorder/document.h"
+#include "core/readers/pickle/document.h"
 
-namespace ranklane::recorder {
+namespace ranklane::pickle {
 
 bool isPickle(std::string_view head);
 
@@ -10,4 +10,4 @@ bool isPickle(std::string_view head);
 /// is refused with NotATrace. One that breaks off gives what was whole.
 void readPickle(std::string bytes, Document& document);
 
-}  // namespace ranklane::recorder
+}  // namespace ranklane::pickle

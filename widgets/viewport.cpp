@@ -1,4 +1,4 @@
-#include "widgets/timeline/viewport.h"
+#include "widgets/viewport.h"
 
 #include <fmt/format.h>
 

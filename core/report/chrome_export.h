@@ -4,7 +4,7 @@
 
 #include "core/analysis/study.h"
 #include "core/base/errors.h"
-#include "core/writers/input_guard.h"
+#include "core/report/input_guard.h"
 
 namespace ranklane {
 

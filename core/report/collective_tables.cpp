@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "core/writers/table_builder.h"
-#include "core/writers/tables.h"
+#include "core/report/table_builder.h"
+#include "core/report/tables.h"
 
 namespace ranklane {
 namespace {

@@ -9,6 +9,11 @@ struct Scope;
 
 /// "8 ranks · 145,065 slices · 227 ms".
 std::string describeJob(const Study& study);
+/// Its title, then a line for each of its files and for a clock that was moved.
+std::string describeRank(const Study& study, RankSlot slot);
+/// The owner that keeps a numbered rank's capture apart from its others in one merged file. Empty
+/// where none is needed.
+std::string ownerInExport(const Job& job, GroupRef part);
 /// "all_reduce #14 of mesh_tp (ranks 2, 3)".
 std::string describeCollective(const Study& study, CollectiveId id);
 /// Whose lanes a scope holds: "all ranks", "Rank 1" or "ranks 1–3".

@@ -1,7 +1,6 @@
-#include "core/model/byte_stream.h"
+#include "core/base/byte_stream.h"
 
 #include "core/base/errors.h"
-#include "core/text/units.h"
 
 namespace ranklane {
 
@@ -38,8 +37,9 @@ std::string ByteStream::readAll(std::size_t limit) {
         const std::size_t got = read(std::span(all).subspan(held));
         all.resize(held + got);
         if (all.size() > limit) {
-            throw ReadError("it is larger than " + formatBytes(static_cast<std::int64_t>(limit)) +
-                            ", the limit for this kind of file");
+            const unsigned unit = limit >> 30 > 0 ? 30 : 20;
+            throw ReadError("it is larger than " + std::to_string(limit >> unit) +
+                            (unit == 30 ? " GiB" : " MiB") + ", the limit for this kind of file");
         }
         if (got < step) return all;
     }

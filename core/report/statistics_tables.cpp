@@ -1,5 +1,5 @@
-#include "core/writers/table_builder.h"
-#include "core/writers/tables.h"
+#include "core/report/table_builder.h"
+#include "core/report/tables.h"
 
 namespace ranklane {
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/analysis/gpu_time.h"
-#include "core/writers/table.h"
+#include "core/report/table.h"
 
 namespace ranklane {
 

@@ -1,4 +1,4 @@
-#include "core/writers/table.h"
+#include "core/report/table.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/readers/flight_recorder/pickle.h"
+#include "core/readers/pickle/pickle.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "core/base/errors.h"
 #include "core/base/little_endian.h"
 
-namespace ranklane::recorder {
+namespace ranklane::pickle {
 namespace {
 
 using Type = Value::Type;
@@ -263,4 +263,4 @@ void readPickle(std::string bytes, Document& document) {
     Unpickler(document.strings.emplace_back(std::move(bytes)), document).run();
 }
 
-}  // namespace ranklane::recorder
+}  // namespace ranklane::pickle

@@ -5,7 +5,7 @@
 #include "core/analysis/search.h"
 #include "core/analysis/slice_statistics.h"
 #include "core/analysis/steps.h"
-#include "core/writers/table.h"
+#include "core/report/table.h"
 
 /// The tables that commands print and the window shows. Their keys are a promise to scripts.
 namespace ranklane {

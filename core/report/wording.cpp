@@ -1,4 +1,4 @@
-#include "core/analysis/wording.h"
+#include "core/report/wording.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 namespace ranklane {
 
 std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group) {
-    std::vector<int> ranks = group.stated.members;
+    std::vector<int> ranks = group.stated.members.all();
     if (ranks.empty()) {
         for (const RankSlot slot : group.seen) {
             if (const auto number = study.job().ranks()[slot].number) ranks.push_back(*number);
@@ -30,6 +30,22 @@ std::string describeJob(const Study& study) {
     text += fmt::format(" · {} · {}", countOf(job.sliceCount(), "slice"),
                         formatDuration(study.extent.length()));
     return job.isSimulated() ? "Simulated job · " + text : text;
+}
+
+std::string describeRank(const Study& study, RankSlot slot) {
+    std::string text = study.job().ranks()[slot].title;
+    for (const GroupRef part : study.job().ranks()[slot].parts) {
+        const Trace& trace = study.job().trace(part.trace);
+        text += "\n" + trace.path + (trace.host.empty() ? "" : " (recorded on " + trace.host + ")");
+    }
+    if (const Nanos offset = study.clocks[slot].applied; offset != 0)
+        text += "\nClock moved by " + formatDuration(offset);
+    return text;
+}
+
+std::string ownerInExport(const Job& job, GroupRef part) {
+    const JobRank& rank = job.ranks()[job.slotOf(part)];
+    return rank.copy > 0 ? rank.title : "";
 }
 
 std::string describeCollective(const Study& study, CollectiveId id) {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "core/report/table.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
-#include "core/writers/table.h"
 
 namespace ranklane {
 namespace {

@@ -1,10 +1,11 @@
-#include "core/writers/chrome_export.h"
+#include "core/report/chrome_export.h"
 
 #include <fmt/format.h>
 
 #include <numeric>
 
 #include "core/io/output_file.h"
+#include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
@@ -113,7 +114,8 @@ private:
                                   jsonString(rank.title + " · " + process.name), *rank.number)
                     : fmt::format(R"("name": {}, "owner": {})", jsonString(process.name),
                                   jsonString(rank.title));
-            if (rank.copy > 0) args += fmt::format(R"(, "owner": {})", jsonString(rank.title));
+            if (const std::string owner = ownerInExport(study_.job(), part); !owner.empty())
+                args += fmt::format(R"(, "owner": {})", jsonString(owner));
             if (process.device) args += fmt::format(R"(, "device": {})", *process.device);
             metadata("process_name", pid, args + R"(, "own_name": )" + jsonString(process.name));
             metadata("process_sort_index", pid, fmt::format(R"("sort_index": {})", lastId_));

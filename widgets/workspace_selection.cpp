@@ -1,0 +1,89 @@
+#include "widgets/workspace.h"
+
+namespace ranklane {
+
+void Workspace::selectIn(std::uint32_t trace, Locate locate, Reveal how,
+                         std::optional<RankSlot> culprit, std::optional<CallRef> call) {
+    selecting_.run(
+        [study = scene_.study, trace, locate = std::move(locate)](const CancelToken&) {
+            const DetailSlot::Pointer detail = study->job().trace(trace).detail->get();
+            const auto place = locate(*detail);
+            return place ? selectionOf(*study, {trace, *place}, detail) : Selection();
+        },
+        [this, how, culprit, call](Selection selection) {
+            // Two calls can start in the same nanosecond, so one that was asked for is kept.
+            if (call) {
+                selection.call = call;
+                selection.collective = study().matching().idOf(*call);
+            }
+            scene_.selection = std::move(selection);
+            emit selectionChanged();
+            reveal(how, culprit);
+        });
+}
+
+void Workspace::reveal(Reveal how, std::optional<RankSlot> culprit) {
+    const Selection& own = scene_.selection;
+    if (how == Reveal::No || !own.slice) return;
+    const SliceRef ref = own.slice->ref;
+    TimeRange range = study().aligned(ref.trace, ref.place.lane, own.slice->slice().range());
+    if (own.collective != kNone && how == Reveal::Zoom &&
+        own.slice->label().kind == Kind::Communication) {
+        for (const Member& member : study().members(own.collective))
+            range.include(study().aligned(member.call));
+    }
+    const bool tooSmall = range.length() > 0 && range.length() < scene_.range.length() / 400;
+    if (how == Reveal::Zoom) {
+        zoomTo(range);
+    } else if (tooSmall) {
+        zoomTo({range.start - 8 * range.length(), range.end + 8 * range.length()});
+    } else if (!scene_.range.touches(range)) {
+        moveTo(scene_.range.shifted(range.start - scene_.range.start - scene_.range.length() / 3));
+    }
+    emit revealSlice(ref);
+    if (culprit) emit revealRank(*culprit);
+}
+
+void Workspace::select(SliceRef slice, Reveal reveal) {
+    selectIn(
+        slice.trace, [slice](const Detail&) { return std::optional(slice.place); }, reveal);
+}
+
+void Workspace::selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds,
+                         Reveal reveal, std::optional<RankSlot> culprit) {
+    selectIn(
+        trace, [=](const Detail& detail) { return sliceStartingAt(detail, lane, start, kinds); },
+        reveal, culprit);
+}
+
+void Workspace::selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> culprit) {
+    const CollectiveCall own = study().job().call(call);
+    selectIn(
+        call.trace,
+        [own](const Detail& detail) {
+            return sliceStartingAt(detail, own.lane, own.start, maskOf(Kind::Communication));
+        },
+        reveal, culprit, call);
+}
+
+void Workspace::selectCollective(CollectiveId id, Reveal reveal) {
+    const std::span<const Member> members = study().members(id);
+    const auto last = std::ranges::find(
+        members, study().figures[id].last.value_or(members.front().slot), &Member::slot);
+    selectCall(last->call, reveal);
+}
+
+void Workspace::selectRank(RankSlot rank, const Device* device) {
+    scene_.selection.rank = rank;
+    scene_.selection.device = device;
+    emit selectionChanged();
+}
+
+void Workspace::clearSelection() {
+    selecting_.cancel();
+    scene_.selection = {};
+    emit selectionChanged();
+    setArea({});
+}
+
+}  // namespace ranklane
