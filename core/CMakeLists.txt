@@ -6,6 +6,7 @@ find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 
@@ -15,7 +16,8 @@ compile_by_folder(ranklane_core)
 target_include_directories(ranklane_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ranklane_core
   PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::ZSTD SQLite::SQLite3 LibArchive::LibArchive)
+  PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::ZSTD SQLite::SQLite3 LibArchive::LibArchive
+          ICU::uc ICU::i18n)
 target_compile_definitions(ranklane_core PRIVATE ZLIB_CONST)
 if(RANKLANE_ISAL AND ISAL_FOUND)
   target_link_libraries(ranklane_core PRIVATE PkgConfig::ISAL)

@@ -43,6 +43,10 @@ public:
     void setSearch(std::shared_ptr<const SearchResult> search);
     void setArea(std::optional<Scope> area);
 
+    using Locate = std::function<std::optional<PlacedSlice>(DetailReader&)>;
+    /// `locate` runs in the background. If it finds nothing, the selection stays.
+    void selectIn(std::uint32_t trace, Locate locate, Reveal reveal,
+                  std::optional<RankSlot> culprit = {}, std::optional<CallRef> call = {});
     void select(SliceRef slice, Reveal reveal);
     /// The slice of one of `kinds` that starts at `start`, in recorded time.
     void selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds, Reveal reveal,
@@ -77,9 +81,6 @@ signals:
     void csvRequested(const QString& name, const ranklane::Table& table);
 
 private:
-    using Locate = std::function<std::optional<SlicePlace>(const Detail&)>;
-    void selectIn(std::uint32_t trace, Locate locate, Reveal reveal,
-                  std::optional<RankSlot> culprit = {}, std::optional<CallRef> call = {});
     void reveal(Reveal how, std::optional<RankSlot> culprit);
     void moveTo(TimeRange range, ZoomHistory::Move how = ZoomHistory::Move::Jump);
     void showRange(TimeRange range);

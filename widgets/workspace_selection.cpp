@@ -6,11 +6,12 @@ void Workspace::selectIn(std::uint32_t trace, Locate locate, Reveal how,
                          std::optional<RankSlot> culprit, std::optional<CallRef> call) {
     selecting_.run(
         [study = scene_.study, trace, locate = std::move(locate)](const CancelToken&) {
-            const DetailSlot::Pointer detail = study->job().trace(trace).detail->get();
-            const auto place = locate(*detail);
-            return place ? selectionOf(*study, {trace, *place}, detail) : Selection();
+            DetailReader detail(study->job().trace(trace));
+            const auto placed = locate(detail);
+            return placed ? selectionOf(*study, trace, *placed, detail) : Selection();
         },
         [this, how, culprit, call](Selection selection) {
+            if (!selection.slice && !call) return;
             // Two calls can start in the same nanosecond, so one that was asked for is kept.
             if (call) {
                 selection.call = call;
@@ -46,13 +47,13 @@ void Workspace::reveal(Reveal how, std::optional<RankSlot> culprit) {
 
 void Workspace::select(SliceRef slice, Reveal reveal) {
     selectIn(
-        slice.trace, [slice](const Detail&) { return std::optional(slice.place); }, reveal);
+        slice.trace, [slice](DetailReader& detail) { return detail.at(slice.place); }, reveal);
 }
 
 void Workspace::selectAt(std::uint32_t trace, LaneId lane, Nanos start, KindMask kinds,
                          Reveal reveal, std::optional<RankSlot> culprit) {
     selectIn(
-        trace, [=](const Detail& detail) { return sliceStartingAt(detail, lane, start, kinds); },
+        trace, [=](DetailReader& detail) { return sliceStartingAt(detail, lane, start, kinds); },
         reveal, culprit);
 }
 
@@ -60,7 +61,7 @@ void Workspace::selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> 
     const CollectiveCall own = study().job().call(call);
     selectIn(
         call.trace,
-        [own](const Detail& detail) {
+        [own](DetailReader& detail) {
             return sliceStartingAt(detail, own.lane, own.start, maskOf(Kind::Communication));
         },
         reveal, culprit, call);

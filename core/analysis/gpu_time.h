@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/detail_walk.h"
 #include "core/analysis/study.h"
-#include "core/base/errors.h"
 
 namespace ranklane {
 
@@ -23,15 +23,16 @@ struct GpuTime {
 
     struct OfStep {
         std::int64_t number = 0;
-        TimeRange range;
+        TimeRange
+            range;  ///< Aligned: from the start of the step on the host to the end of its work.
         TimeSplit split;
     };
-    /// Within the host's time of each step, whichever step launched the work.
+    /// The work that each step launched, and the time in which the GPU stood idle meanwhile.
     std::vector<OfStep> steps;
 };
 
 /// For each GPU that did work within `range`, which is aligned.
 std::vector<GpuTime> measureGpuTime(const Study& study, TimeRange range = TimeRange::all(),
-                                    const CancelToken& cancel = {});
+                                    const Watch& watch = {});
 
 }  // namespace ranklane

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "core/analysis/detail_walk.h"
 #include "core/analysis/study.h"
-#include "core/base/errors.h"
 #include "core/base/string_pool.h"
 
 namespace ranklane {
@@ -32,6 +32,6 @@ struct SearchResult {
 
 /// Each distinct name and each args text is tested once.
 SearchResult searchSlices(const Study& study, const TextMatcher& matches, bool inArgs,
-                          const CancelToken& cancel = {});
+                          const Watch& watch = {});
 
 }  // namespace ranklane

@@ -8,14 +8,15 @@ namespace ranklane {
 /// A selected slice, with what takes time to find out about it.
 struct SelectedSlice {
     SliceRef ref;
-    DetailSlot::Pointer detail;
+    Slice own;
+    Labels labels;  ///< Of its trace.
     std::string args;
     Nanos self = 0;
     FlowLinks flows;
-    std::vector<SlicePlace> launchChain;
+    std::vector<PlacedSlice> launchChain;
 
-    const Slice& slice() const { return detail->at(ref.place); }
-    const Label& label() const { return detail->labelAt(ref.place); }
+    const Slice& slice() const { return own; }
+    const Label& label() const { return (*labels)[own.label]; }
 };
 
 struct Selection {
@@ -28,8 +29,9 @@ struct Selection {
     const Device* device = nullptr;  ///< Into the Job; null if the rank's usual GPU will do.
 };
 
-/// What a click on a slice selects. It may wait for the trace's flows to be scanned, so a window
-/// calls it in the background.
-Selection selectionOf(const Study& study, SliceRef slice, const DetailSlot::Pointer& detail);
+/// What a click on a slice selects. It may wait for the disk, so a window calls it in the
+/// background.
+Selection selectionOf(const Study& study, std::uint32_t trace, const PlacedSlice& placed,
+                      DetailReader& detail);
 
 }  // namespace ranklane

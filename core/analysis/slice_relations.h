@@ -1,34 +1,33 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "core/model/trace.h"
+#include "core/model/detail_reader.h"
 
 /// How one slice stands to others in its trace.
 namespace ranklane {
 
 /// Its duration without the slices directly inside it.
-Nanos selfTime(const Detail& detail, SlicePlace place);
+Nanos selfTime(DetailReader& detail, const PlacedSlice& own);
 /// The slices of its lane that contain it, outermost first.
-std::vector<SlicePlace> enclosingSlices(const Detail& detail, SlicePlace place);
-/// The slice of a collective call, a step or a phase: the outermost of `kind` to start at `start`.
-std::optional<SlicePlace> sliceStartingAt(const Detail& detail, LaneId lane, Nanos start,
-                                          KindMask kinds);
+std::vector<PlacedSlice> enclosingSlices(DetailReader& detail, const PlacedSlice& own);
+/// The slice of a collective call, a step or a phase: the outermost of `kinds` to start at `start`.
+std::optional<PlacedSlice> sliceStartingAt(DetailReader& detail, LaneId lane, Nanos start,
+                                           KindMask kinds);
 
 struct FlowLinks {
-    std::vector<SlicePlace> from;
-    std::vector<SlicePlace> to;
+    std::vector<PlacedSlice> from;
+    std::vector<PlacedSlice> to;
 };
 
-/// The other ends of the arrows that touch a slice. It scans the trace's flow points twice.
-FlowLinks flowsOf(const Detail& detail, SlicePlace place);
+/// The other ends of the arrows that touch a slice. It reads only the blocks of flow points whose
+/// times or ids fit, so a click need not wait for all launches to be bound.
+FlowLinks flowsOf(DetailReader& detail, const PlacedSlice& own);
 
 /// For GPU work: the operators and Python frames around its launch, outermost first, and then the
 /// launch call itself. Empty if the launch was not recorded.
-std::vector<SlicePlace> launchChain(const Detail& detail, SlicePlace place, const FlowLinks& flows);
+std::vector<PlacedSlice> launchChain(DetailReader& detail, const PlacedSlice& own,
+                                     const FlowLinks& flows);
 
-/// For a host-side wrapper of a collective, such as `nccl:all_reduce`: the kernel that it launched.
-std::optional<SlicePlace> launchedCollective(const Detail& detail, SlicePlace place);
+/// For a launch, or a host-side wrapper of a collective: the collective's kernel.
+std::optional<PlacedSlice> launchedCollective(DetailReader& detail, const PlacedSlice& own);
 
 }  // namespace ranklane

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/analysis/launching_steps.h"
 #include "core/analysis/median.h"
 #include "core/analysis/slice_relations.h"
 #include "core/base/string_pool.h"
@@ -11,58 +12,67 @@ namespace {
 
 constexpr std::size_t kBins = 40;
 
-/// Calls `visit(trace, detail, place, slice)`, trace by trace.
+/// Calls `visit(trace, detail, slice)`, trace by trace.
 template <class Visit>
-void forEachSlice(const Study& study, const Scope& scope, const CancelToken& cancel, Visit visit) {
-    for (std::uint32_t t = 0; t < study.job().traces().size(); ++t) {
+void forEachSlice(const Study& study, const Scope& scope, const Watch& watch, Visit visit) {
+    const auto lanesIn = [&](std::uint32_t t) {
         const Trace& trace = study.job().trace(t);
-        DetailSlot::Pointer detail;
+        std::vector<LaneId> lanes;
         for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
             const bool chosen =
                 scope.lanes.empty() ? !trace.lanes[lane].derived : scope.lanes.contains({t, lane});
-            if (!chosen || (trace.lanes[lane].kinds & scope.kinds) == 0 ||
-                (scope.gpuOnly && !trace.processOf(lane).isGpu))
-                continue;
-            if (!detail) detail = trace.detail->get();
-            for (std::uint32_t row = 0; row < detail->lanes[lane].size(); ++row) {
-                cancel.check();
-                for (const Slice& slice : detail->lanes[lane][row].tree.overlapping(
-                         scope.range.shifted(-study.shift(t, lane)))) {
-                    const Label& label = detail->labels[slice.label];
-                    const bool timed = label.form == Form::Span && !slice.unfinished() &&
-                                       slice.start >= trace.view.start;
-                    if (timed && (maskOf(label.kind) & scope.kinds) != 0)
-                        visit(t, *detail, detail->placeOf(lane, row, slice), slice);
-                }
-            }
+            if (chosen && (trace.lanes[lane].kinds & scope.kinds) != 0 &&
+                (!scope.gpuOnly || trace.processOf(lane).isGpu))
+                lanes.push_back(lane);
         }
-    }
+        return lanes;
+    };
+    const auto walkLane = [&](std::uint32_t t, DetailReader& detail, LaneId lane) {
+        const Trace& trace = study.job().trace(t);
+        std::optional<LaunchingSteps> steps;
+        if (scope.launchedInSteps) steps.emplace(trace, trace.groupOf(lane), detail);
+        const auto take = [&](const PlacedSlice& placed) {
+            const Label& label = detail.label(placed.slice);
+            const bool timed = label.form == Form::Span && !placed.slice.unfinished() &&
+                               placed.slice.start >= trace.view.start;
+            if (timed && (maskOf(label.kind) & scope.kinds) != 0 &&
+                (!steps || steps->at(steps->launchTime(placed))))
+                visit(t, detail, placed);
+        };
+        for (std::uint32_t row = 0; row < detail.rowCount(lane); ++row)
+            detail.forEach(lane, row, scope.range.shifted(-study.shift(t, lane)), take);
+    };
+    walkDetail(
+        study.job(), watch, [&](std::uint32_t t) { return !lanesIn(t).empty(); },
+        [&](std::uint32_t t, DetailReader& detail) {
+            for (const LaneId lane : lanesIn(t)) walkLane(t, detail, lane);
+        });
 }
 
 }  // namespace
 
 std::vector<NameStatistics> statisticsByName(const Study& study, const Scope& scope,
-                                             const CancelToken& cancel) {
+                                             const Watch& watch) {
     StringPool names;
     std::vector<NameStatistics> rows;
     std::vector<std::vector<Nanos>> durations;
     std::uint32_t currentTrace = kNone;
     std::vector<std::uint32_t> rowOfLabel;
-    forEachSlice(
-        study, scope, cancel,
-        [&](std::uint32_t trace, const Detail& detail, SlicePlace place, const Slice& slice) {
-            if (std::exchange(currentTrace, trace) != trace)
-                rowOfLabel.assign(detail.labels.size(), kNone);
-            std::uint32_t& row = rowOfLabel[slice.label];
-            if (row == kNone) row = names.intern(detail.labels[slice.label].name);
-            if (row == rows.size()) {
-                rows.push_back({detail.labels[slice.label].name});
-                durations.emplace_back();
-            }
-            durations[row].push_back(slice.duration());
-            rows[row].total = saturatingSum(rows[row].total, slice.duration());
-            rows[row].self = saturatingSum(rows[row].self, selfTime(detail, place));
-        });
+    forEachSlice(study, scope, watch,
+                 [&](std::uint32_t trace, DetailReader& detail, const PlacedSlice& placed) {
+                     const Slice& slice = placed.slice;
+                     if (std::exchange(currentTrace, trace) != trace)
+                         rowOfLabel.assign(detail.detail().labels->size(), kNone);
+                     std::uint32_t& row = rowOfLabel[slice.label];
+                     if (row == kNone) row = names.intern(detail.label(slice).name);
+                     if (row == rows.size()) {
+                         rows.push_back({detail.label(slice).name});
+                         durations.emplace_back();
+                     }
+                     durations[row].push_back(slice.duration());
+                     rows[row].total = saturatingSum(rows[row].total, slice.duration());
+                     rows[row].self = saturatingSum(rows[row].self, selfTime(detail, placed));
+                 });
     for (std::size_t i = 0; i < rows.size(); ++i) {
         rows[i].count = std::ssize(durations[i]);
         rows[i].median = median(durations[i]);
@@ -76,15 +86,15 @@ std::vector<NameStatistics> statisticsByName(const Study& study, const Scope& sc
 }
 
 Histogram histogramOf(const Study& study, const Scope& scope, std::string_view name,
-                      const CancelToken& cancel) {
+                      const Watch& watch) {
     Histogram histogram;
     std::vector<Instance>& instances = histogram.instances;
-    forEachSlice(
-        study, scope, cancel,
-        [&](std::uint32_t trace, const Detail& detail, SlicePlace place, const Slice& slice) {
-            if (detail.labels[slice.label].name == name)
-                instances.push_back({{trace, place}, slice.duration()});
-        });
+    forEachSlice(study, scope, watch,
+                 [&](std::uint32_t trace, DetailReader& detail, const PlacedSlice& placed) {
+                     const Slice& slice = placed.slice;
+                     if (detail.label(slice).name == name)
+                         instances.push_back({{trace, placed.place}, slice.duration()});
+                 });
     if (instances.empty()) return histogram;
     std::ranges::stable_sort(instances, {}, &Instance::duration);
     histogram.logarithmic = instances.back().duration / 20 > instances.front().duration;

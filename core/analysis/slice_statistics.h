@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "core/analysis/detail_walk.h"
 #include "core/analysis/study.h"
-#include "core/base/errors.h"
 
 namespace ranklane {
 
@@ -15,6 +15,8 @@ struct Scope {
     KindMask kinds = kAllKinds;
     /// Leaves out host-side communication, which has the same Kind as NCCL's kernels.
     bool gpuOnly = false;
+    /// Leaves out GPU work that none of its rank's steps launched.
+    bool launchedInSteps = false;
 
     static Scope kernels() {
         return {.kinds = maskOf(Kind::Compute, Kind::Communication), .gpuOnly = true};
@@ -35,7 +37,7 @@ struct NameStatistics {
 
 /// Largest total first. Instants, marks and unfinished slices have no duration, and are left out.
 std::vector<NameStatistics> statisticsByName(const Study& study, const Scope& scope,
-                                             const CancelToken& cancel = {});
+                                             const Watch& watch = {});
 
 struct Instance {
     SliceRef slice;
@@ -49,6 +51,6 @@ struct Histogram {
     bool logarithmic = false;
 };
 Histogram histogramOf(const Study& study, const Scope& scope, std::string_view name,
-                      const CancelToken& cancel = {});
+                      const Watch& watch = {});
 
 }  // namespace ranklane

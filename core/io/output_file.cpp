@@ -1,6 +1,9 @@
 #include "core/io/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <random>
 #include <utility>
@@ -26,6 +29,20 @@ bool OutputFile::isUnfinished(const fs::path& path) {
     return path.filename().string().starts_with(".ranklane-") && path.extension() == ".part";
 }
 
+void OutputFile::removeUnfinished(const fs::path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator each(folder, error), end; !error && each != end;
+         each.increment(error)) {
+        std::error_code ignored;
+        if (!isUnfinished(each->path()) || !each->is_regular_file(ignored)) continue;
+        const int file = open(each->path().c_str(), O_RDWR | O_CLOEXEC);
+        if (file < 0) continue;
+        if (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            fs::remove(each->path(), ignored);
+        close(file);
+    }
+}
+
 OutputFile::OutputFile(fs::path path, Compression compression) : path_(std::move(path)) {
     const auto sink = [this](std::string_view bytes) { put(bytes); };
     if (compression == Compression::Gzip) compressor_ = Compressor::gzip(sink);
@@ -40,6 +57,8 @@ OutputFile::OutputFile(fs::path path, Compression compression) : path_(std::move
         temporary_ =
             target_.parent_path() / fmt::format(".ranklane-{:08x}.part", std::random_device()());
         file_ = std::fopen(temporary_.c_str(), "wbx");
+        if (file_ != nullptr) lock_ = fcntl(fileno(file_), F_DUPFD_CLOEXEC, 0);
+        if (lock_ >= 0) flock(lock_, LOCK_EX | LOCK_NB);
     }
     if (file_ == nullptr) fail(lastError());
 }
@@ -48,10 +67,14 @@ OutputFile::~OutputFile() {
     if (file_ != nullptr) std::fclose(file_);
     std::error_code ignored;
     if (!temporary_.empty()) fs::remove(temporary_, ignored);
+    if (lock_ >= 0) close(lock_);
 }
 
 void OutputFile::fail(std::error_code cause) const {
-    throw WriteError(fmt::format("cannot write {}: {}", path_.string(), cause.message()));
+    const std::string message = fmt::format("cannot write {}: {}", path_.string(), cause.message());
+    std::error_code ignored;
+    if (lock_ >= 0 && !fs::exists(temporary_, ignored)) throw WriteWasRemoved(message);
+    throw WriteError(message);
 }
 
 void OutputFile::put(std::string_view bytes) {

@@ -57,14 +57,6 @@ bool isZstd(std::string_view head) {
     return skippable || head.starts_with("\x28\xB5\x2F\xFD");
 }
 
-/// Text with no byte-order mark gives itself away by a NUL beside each of its first characters.
-bool hasNulsAt(std::string_view head, std::size_t parity) {
-    for (std::size_t i = 0; i < head.size(); ++i) {
-        if ((head[i] == '\0') != (i % 2 == parity)) return false;
-    }
-    return head.size() >= 16;
-}
-
 }  // namespace
 
 std::unique_ptr<ByteSource> openFile(const std::filesystem::path& path, OnBytesRead onRead) {
@@ -79,16 +71,14 @@ DecodedStream decode(std::unique_ptr<ByteSource> source) {
     constexpr int kMostLayers = 4;
     auto stream = std::make_unique<ByteStream>(std::move(source));
     for (int layer = 0; layer <= kMostLayers; ++layer) {
-        const std::string_view head = stream->peek(16);
+        const std::string_view head = stream->peek(32);
         std::unique_ptr<ByteSource> inner;
         if (head.starts_with("\x1F\x8B")) {
             inner = openGzip(std::move(stream));
         } else if (isZstd(head)) {
             inner = openZstd(std::move(stream));
-        } else if (head.starts_with("\xFF\xFE") || hasNulsAt(head, 1)) {
-            inner = openUtf16(std::move(stream), false);
-        } else if (head.starts_with("\xFE\xFF") || hasNulsAt(head, 0)) {
-            inner = openUtf16(std::move(stream), true);
+        } else if (const auto encoding = wideEncodingOf(head)) {
+            inner = openText(std::move(stream), *encoding);
         } else {
             std::array<char, 3> byteOrderMark{};
             if (head.starts_with("\xEF\xBB\xBF"sv)) stream->read(byteOrderMark);

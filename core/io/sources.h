@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "core/base/byte_stream.h"
 
@@ -19,8 +20,12 @@ std::unique_ptr<ByteSource> openMemory(std::string bytes);
 /// early and say so in `report`, so that what came before is kept.
 std::unique_ptr<ByteSource> openGzip(std::unique_ptr<ByteSource> packed);
 std::unique_ptr<ByteSource> openZstd(std::unique_ptr<ByteSource> packed);
+
+/// ICU's name for the encoding, if it takes `head` for UTF-16 or UTF-32. All else is passed on as
+/// it is: it is UTF-8, or no text.
+std::optional<std::string> wideEncodingOf(std::string_view head);
 /// Gives UTF-8.
-std::unique_ptr<ByteSource> openUtf16(std::unique_ptr<ByteSource> text, bool bigEndian);
+std::unique_ptr<ByteSource> openText(std::unique_ptr<ByteSource> text, const std::string& encoding);
 
 struct DecodedStream {
     std::unique_ptr<ByteStream> bytes;

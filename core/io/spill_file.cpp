@@ -1,5 +1,6 @@
 #include "core/io/spill_file.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -7,6 +8,7 @@
 #include <random>
 
 #include "core/base/errors.h"
+#include "core/io/random_access.h"
 
 namespace ranklane {
 namespace fs = std::filesystem;
@@ -49,15 +51,15 @@ SpillFile::Piece SpillFile::append(std::string_view bytes) {
     return {size_ - bytes.size(), bytes.size()};
 }
 
-std::string SpillFile::read(Piece piece) {
-    const std::scoped_lock lock(mutex_);
-    std::string bytes(piece.size, '\0');
-    if (std::fseek(file_, static_cast<long>(piece.offset), SEEK_SET) != 0 ||
-        std::fread(bytes.data(), 1, piece.size, file_) != piece.size) {
-        throw ReadError("cannot read back from the cache folder: " +
-                        std::generic_category().message(errno));
-    }
-    return bytes;
+std::string SpillFile::read(Piece piece) const {
+    return readAt(fileno(file_), piece.offset, piece.size);
+}
+
+void SpillFile::release([[maybe_unused]] Piece piece) const {
+#ifdef FALLOC_FL_PUNCH_HOLE
+    fallocate(fileno(file_), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(piece.offset), static_cast<off_t>(piece.size));
+#endif
 }
 
 }  // namespace ranklane

@@ -24,7 +24,9 @@ public:
     /// Throws WriteError.
     Piece append(std::string_view bytes);
     /// Throws ReadError.
-    std::string read(Piece piece);
+    std::string read(Piece piece) const;
+    /// Gives a piece's room back to the file system, where that can take it.
+    void release(Piece piece) const;
 
 private:
     std::mutex mutex_;

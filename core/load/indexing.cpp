@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include <map>
 #include <mutex>
 
-#include "core/io/archive.h"
 #include "core/io/output_file.h"
 #include "core/stored/index_file.h"
 #include "core/text/strings.h"
@@ -22,9 +22,15 @@ fs::path indexPath(const fs::path& folder, const fs::path& trace) {
            fmt::format("{}.{:08x}{}", trace.filename().string().substr(0, 200), hash, kIndexEnding);
 }
 
-/// A member of an archive changes when the archive does.
-SourceStamp stampOf(const fs::path& trace) {
-    return SourceStamp::of(fileHolding(trace));
+/// Where locks do not reach across hosts, a task that starts late removes this one's file.
+void writeIndexPatiently(const Trace& trace, SourceStamp source, const fs::path& file) {
+    for (int triesLeft = 3;; --triesLeft) {
+        try {
+            return writeIndex(trace, source, file);
+        } catch (const WriteWasRemoved&) {
+            if (triesLeft == 0) throw;
+        }
+    }
 }
 
 }  // namespace
@@ -53,8 +59,16 @@ Shard shardFromSlurm() {
 IndexReport indexFiles(const std::vector<fs::path>& paths, const fs::path& folder, Shard shard,
                        LoadOptions options) {
     makeFolder(folder);
+    OutputFile::removeUnfinished(folder);
     IndexReport report;
     std::mutex mutex;
+    // Taken before any file is read, so one that changes meanwhile is done again by the next run.
+    std::map<fs::path, SourceStamp> stamps;
+    // A member of an archive changes when the archive does.
+    const auto stampOf = [&](fs::path trace) {
+        while (!stamps.contains(trace) && trace.has_relative_path()) trace = trace.parent_path();
+        return stamps.at(trace);
+    };
     const auto isDone = [&](const fs::path& trace) {
         if (!isCurrentIndex(indexPath(folder, trace), stampOf(trace))) return false;
         const std::scoped_lock lock(mutex);
@@ -65,13 +79,15 @@ IndexReport indexFiles(const std::vector<fs::path>& paths, const fs::path& folde
     std::size_t turn = 0;
     options.wanted = [&](const fs::path& file) {
         const bool isOutput = file.extension() == kIndexEnding || OutputFile::isUnfinished(file);
-        return !isOutput && turn++ % shard.count == shard.index && !isDone(file);
+        if (isOutput || turn++ % shard.count != shard.index) return false;
+        stamps[file] = SourceStamp::of(file);
+        return !isDone(file);
     };
     options.keepTraces = false;
     options.onTrace = [&](const std::shared_ptr<const Trace>& trace) {
         if (isDone(trace->path)) return;
         const fs::path file = indexPath(folder, trace->path);
-        writeIndex(*trace, stampOf(trace->path), file);
+        writeIndexPatiently(*trace, stampOf(trace->path), file);
         const std::scoped_lock lock(mutex);
         report.written.push_back(file.string());
     };

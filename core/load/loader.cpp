@@ -5,6 +5,7 @@
 
 #include "core/io/archive.h"
 #include "core/io/folder_walk.h"
+#include "core/load/copies.h"
 #include "core/load/read_trace.h"
 #include "core/text/strings.h"
 
@@ -48,6 +49,7 @@ public:
                 failed_.push_back(
                     {paths_[root].string(), "it holds no file that Ranklane can read"});
         }
+        dropCopies(traces_, skipped_);
         return {Job(std::move(traces_), std::move(failed_), std::move(skipped_)), everyPathRead};
     }
 
@@ -91,9 +93,10 @@ private:
         const bool onDisk = stream.unchanged && input.archiveDepth == 0;
         ReadContext context{*stream.bytes, cores_, options_.cancel, onDisk ? input.path : "",
                             options_.chunkBytes};
-        const std::shared_ptr<const Trace> trace = readTrace(context, input.path);
+        const std::shared_ptr<const Trace> trace =
+            readTrace(context, input.path, options_.budget ? options_.budget->cache() : nullptr);
 
-        if (options_.budget && options_.keepTraces) options_.budget->admit(trace);
+        MemoryBudget::admit(*trace);
         if (options_.onTrace) options_.onTrace(trace);
         const std::scoped_lock lock(mutex_);
         if (options_.keepTraces) traces_.push_back(trace);
@@ -160,9 +163,13 @@ Job combine(const Job& base, const Job& more) {
         return older;
     };
     auto traces = base.traces();
+    std::set<std::string> reread;
+    for (const auto& trace : more.traces()) reread.insert(trace->path);
+    std::erase_if(traces, [&](const auto& trace) { return reread.contains(trace->path); });
     traces.insert(traces.end(), more.traces().begin(), more.traces().end());
-    return Job(std::move(traces), join(base.failed(), more.failed()),
-               join(base.skipped(), more.skipped()));
+    std::vector<PathProblem> skipped = join(base.skipped(), more.skipped());
+    dropCopies(traces, skipped);
+    return Job(std::move(traces), join(base.failed(), more.failed()), std::move(skipped));
 }
 
 }  // namespace ranklane

@@ -16,10 +16,11 @@ constexpr std::array kReaders = {&kNsightReader, &kRecorderReader, &kChromeReade
 
 }  // namespace
 
-std::shared_ptr<Trace> readTrace(ReadContext& context, const std::string& path) {
+std::shared_ptr<Trace> readTrace(ReadContext& context, const std::string& path,
+                                 const std::shared_ptr<BlockCache>& cache) {
     const std::string_view head = context.bytes.peek(kHeadBytes);
     if (head.empty()) throw NotATrace("it is empty");
-    if (isIndex(head)) return readIndex(context.bytes, path);
+    if (isIndex(head)) return readIndex(context.bytes, path, context.diskPath, cache);
     const auto* reader =
         std::ranges::find_if(kReaders, [&](const Reader* each) { return each->recognises(head); });
     if (reader == kReaders.end()) {
@@ -27,7 +28,7 @@ std::shared_ptr<Trace> readTrace(ReadContext& context, const std::string& path) 
         throw NotATrace(picture ? "it is a picture, not a trace"
                                 : "it is binary data of no format that Ranklane reads");
     }
-    TraceBuilder builder(path);
+    TraceBuilder builder(path, cache);
     (*reader)->read(context, builder);
     context.bytes.report(builder.notes());
     context.cancel.check();

@@ -5,7 +5,7 @@
 namespace ranklane {
 namespace {
 
-std::vector<std::uint8_t> busyProfile(const Trace& trace, const Detail& detail,
+std::vector<std::uint8_t> busyProfile(const Trace& trace, DetailReader& detail,
                                       const LaneGroup& group, KindMask kinds) {
     if ((group.kinds & kinds) == 0 || trace.view.length() == 0) return {};
     constexpr std::size_t kLast = Activity::kBuckets - 1;
@@ -22,16 +22,15 @@ std::vector<std::uint8_t> busyProfile(const Trace& trace, const Detail& detail,
             busy[i] += std::max(1e-9, density * (std::min(to, left + 1) - std::max(from, left)));
         }
     };
+    const auto addSlice = [&](const Slice& slice) {
+        if ((maskOf(detail.label(slice).kind) & kinds) != 0) add(slice.range(), 1);
+    };
+    const auto addRun = [&](const Run& run) {
+        add({run.start, run.end}, ratio(run.busy, std::max<Nanos>(1, run.end - run.start)));
+    };
     forEachCollapsedRow(trace, group, kinds, [&](LaneId lane, std::uint32_t row) {
-        detail.lanes[lane][row].tree.visit(
-            trace.view, static_cast<Nanos>(bucketLength), kinds,
-            [&](const Slice& slice) {
-                if ((maskOf(detail.labels[slice.label].kind) & kinds) != 0) add(slice.range(), 1);
-            },
-            [&](const IntervalTree::Run& run) {
-                const auto length = static_cast<double>(std::max<Nanos>(1, run.end - run.start));
-                add({run.start, run.end}, static_cast<double>(run.busy) / length);
-            });
+        detail.visit(lane, row, {trace.view, static_cast<Nanos>(bucketLength), kinds}, addSlice,
+                     addRun, addRun);
     });
     std::vector<std::uint8_t> levels(busy.size());
     std::ranges::transform(busy, levels.begin(), [](double share) {
@@ -42,7 +41,7 @@ std::vector<std::uint8_t> busyProfile(const Trace& trace, const Detail& detail,
 
 }  // namespace
 
-void summariseActivity(const Trace& trace, const Detail& detail, LaneGroup& group) {
+void summariseActivity(const Trace& trace, DetailReader& detail, LaneGroup& group) {
     for (const ProcessId process : group.processes) {
         for (const LaneId lane : trace.processes[process].lanes)
             group.kinds |= trace.lanes[lane].kinds;

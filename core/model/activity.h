@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/trace.h"
+#include "core/model/detail_reader.h"
 
 namespace ranklane {
 
@@ -19,6 +19,6 @@ void forEachCollapsedRow(const Trace& trace, const LaneGroup& group, KindMask ki
 }
 
 /// Fills in what a group shows while collapsed: `kinds`, `workKinds` and `activity`.
-void summariseActivity(const Trace& trace, const Detail& detail, LaneGroup& group);
+void summariseActivity(const Trace& trace, DetailReader& detail, LaneGroup& group);
 
 }  // namespace ranklane

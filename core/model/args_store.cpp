@@ -45,18 +45,20 @@ ArgsBlock ArgsBuffer::pack() const {
     return {.count = count(), .packed = scratch.substr(0, size)};
 }
 
-void ArgsBuffer::unpack(const ArgsBlock& block) {
+void ArgsBuffer::unpack(const ArgsBatch& batch) {
     truncate(0);
-    const auto size = ZSTD_getFrameContentSize(block.packed.data(), block.packed.size());
+    const auto content = batch.block->as<ByteBlock>();
+    const std::string& packed = content->bytes;
+    const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
     if (size > kLargestBlock) throw ReadError("stored args are damaged");
     text_.resize(size);
-    if (ZSTD_decompress(text_.data(), size, block.packed.data(), block.packed.size()) != size) {
+    if (ZSTD_decompress(text_.data(), size, packed.data(), packed.size()) != size) {
         throw ReadError("stored args are damaged");
     }
     for (std::size_t at = 0; (at = text_.find('\0', at)) != std::string::npos;) {
         offsets_.push_back(++at);
     }
-    if (count() != block.count) throw ReadError("stored args are damaged");
+    if (count() != batch.count) throw ReadError("stored args are damaged");
 }
 
 ArgsId ArgsStore::add(std::string_view json) {
@@ -69,9 +71,10 @@ ArgsId ArgsStore::add(ArgsBlock block) {
     const ArgsId first = packedCount_;
     if (block.count >= kNone - first) throw ReadError("the file holds over 4 billion events");
     if (block.count > 0) {
-        block.first = first;
         packedCount_ += block.count;
-        blocks_.push_back(std::move(block));
+        batches_.push_back({first, block.count,
+                            cache_.hold(std::make_shared<const ByteBlock>(
+                                BlockContent::Type::Args, std::move(block.packed)))});
     }
     return first;
 }
@@ -82,20 +85,13 @@ void ArgsStore::flush() {
     add(std::move(block));
 }
 
-std::size_t ArgsStore::memoryBytes() const {
-    std::size_t bytes = 0;
-    for (const ArgsBlock& block : blocks_) bytes += sizeof(block) + block.packed.size();
-    return bytes;
-}
-
 std::string_view ArgsReader::text(ArgsId id) {
     if (id < first_ || id - first_ >= block_.count()) {
-        const auto& blocks = store_.blocks();
-        const auto block = std::ranges::partition_point(
-            blocks, [id](const ArgsBlock& each) { return each.first + each.count <= id; });
-        if (block == blocks.end()) return {};
-        block_.unpack(*block);
-        first_ = block->first;
+        const auto batch = std::ranges::partition_point(
+            batches_, [id](const ArgsBatch& each) { return each.first + each.count <= id; });
+        if (batch == batches_.end()) return {};
+        block_.unpack(*batch);
+        first_ = batch->first;
     }
     return block_[id - first_];
 }

@@ -4,15 +4,22 @@
 #include <string_view>
 #include <vector>
 
+#include "core/model/block.h"
 #include "core/model/slice.h"
 
 namespace ranklane {
 
 /// The args of consecutive events: JSON texts, each ended by a NUL, as one zstd frame.
 struct ArgsBlock {
-    ArgsId first = 0;
     std::uint32_t count = 0;
     std::string packed;
+};
+
+/// An ArgsBlock that has its place among a trace's ids.
+struct ArgsBatch {
+    ArgsId first = 0;
+    std::uint32_t count = 0;
+    BlockPointer block;  ///< A ByteBlock.
 };
 
 /// Args texts on their way into a block.
@@ -25,7 +32,8 @@ public:
     std::size_t bytes() const { return text_.size(); }
     void truncate(std::uint32_t count);
     ArgsBlock pack() const;
-    void unpack(const ArgsBlock& block);
+    /// Throws ReadError.
+    void unpack(const ArgsBatch& batch);
 
 private:
     std::string text_;
@@ -35,18 +43,19 @@ private:
 /// Every event's args, kept as compressed text and parsed only when someone asks.
 class ArgsStore {
 public:
+    explicit ArgsStore(BlockCache& cache) : cache_(cache) {}
+
     ArgsId add(std::string_view json);
     /// Returns the id of the block's first text.
     ArgsId add(ArgsBlock block);
     /// Packs what `add` has buffered. Reading needs it.
     void flush();
 
-    const std::vector<ArgsBlock>& blocks() const { return blocks_; }
-    ArgsId size() const { return packedCount_ + pending_.count(); }
-    std::size_t memoryBytes() const;
+    const std::vector<ArgsBatch>& batches() const { return batches_; }
 
 private:
-    std::vector<ArgsBlock> blocks_;
+    BlockCache& cache_;
+    std::vector<ArgsBatch> batches_;
     ArgsId packedCount_ = 0;
     ArgsBuffer pending_;
 };
@@ -54,12 +63,13 @@ private:
 /// Keeps one block unpacked, so reading in id order unpacks each block once.
 class ArgsReader {
 public:
-    explicit ArgsReader(const ArgsStore& store) : store_(store) {}
+    explicit ArgsReader(const std::vector<ArgsBatch>& batches) : batches_(batches) {}
+    explicit ArgsReader(const ArgsStore& store) : batches_(store.batches()) {}
     /// Empty for kNone. Valid until the next call.
     std::string_view text(ArgsId id);
 
 private:
-    const ArgsStore& store_;
+    const std::vector<ArgsBatch>& batches_;
     ArgsId first_ = 0;
     ArgsBuffer block_;
 };

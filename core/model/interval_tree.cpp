@@ -1,66 +1,26 @@
 #include "core/model/interval_tree.h"
 
 namespace ranklane {
-namespace {
-
-using Run = IntervalTree::Run;
-
-struct Level {
-    std::vector<Run> runs;
-    std::vector<Nanos> longest;  ///< Needed only to build the level above.
-};
-
-/// Sums up `count` children, `width` to a node. `child(i)` gives a Run and its longest duration.
-template <class Child>
-Level summarise(std::size_t count, std::size_t width, Child child) {
-    Level level;
-    level.runs.reserve((count + width - 1) / width);
-    level.longest.reserve(level.runs.capacity());
-    for (std::size_t first = 0; first < count; first += width) {
-        auto [sum, longest] = child(first);
-        for (std::size_t i = first + 1; i < std::min(first + width, count); ++i) {
-            const auto [run, duration] = child(i);
-            sum.end = run.end;
-            sum.busy += run.busy;
-            sum.kinds |= run.kinds;
-            if (duration > longest) {
-                longest = duration;
-                sum.longest = run.longest;
-            }
-        }
-        level.runs.push_back(sum);
-        level.longest.push_back(longest);
-    }
-    return level;
-}
-
-}  // namespace
 
 IntervalTree::IntervalTree(std::vector<Slice> slices, std::span<const Label> labels)
     : slices_(std::move(slices)) {
-    if (slices_.empty()) return;
-    Level level = summarise(slices_.size(), kLeafSize, [&](std::size_t i) {
+    std::vector<Run> leaves;
+    leaves.reserve((slices_.size() + kLeafSize - 1) / kLeafSize);
+    for (std::size_t i = 0; i < slices_.size(); ++i) {
         const Slice& slice = slices_[i];
         const Nanos length = slice.end - slice.start;
-        return std::pair{
-            Run{slice.start, slice.end, length, slice.label, maskOf(labels[slice.label].kind)},
-            length};
-    });
-    while (level.runs.size() > 1) {
-        Level above = summarise(level.runs.size(), kFanOut, [&](std::size_t i) {
-            return std::pair{level.runs[i], level.longest[i]};
-        });
-        levels_.push_back(std::move(level.runs));
-        level = std::move(above);
+        const Run own{slice.start, slice.end,   length,
+                      length,      slice.label, maskOf(labels[slice.label].kind)};
+        if (i % kLeafSize == 0)
+            leaves.push_back(own);
+        else
+            leaves.back().extend(own);
     }
-    levels_.push_back(std::move(level.runs));
+    runs_ = RunTree(std::move(leaves));
 }
 
 std::size_t IntervalTree::memoryBytes() const {
-    std::size_t bytes = sizeof(*this) + slices_.capacity() * sizeof(Slice);
-    for (const auto& level : levels_)
-        bytes += sizeof(std::vector<Run>) + level.size() * sizeof(Run);
-    return bytes;
+    return sizeof(*this) + slices_.capacity() * sizeof(Slice) + runs_.memoryBytes();
 }
 
 std::span<const Slice> IntervalTree::overlapping(TimeRange range) const {

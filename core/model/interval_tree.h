@@ -4,30 +4,24 @@
 #include <span>
 #include <vector>
 
-#include "core/model/slice.h"
+#include "core/model/run_tree.h"
 
 namespace ranklane {
 
-/// One row of a lane: slices that do not overlap, sorted by start (and so by end).
+/// Slices that do not overlap, sorted by start (and so by end).
 ///
 /// The tree is implicit: level 0 sums up 16 slices a node and each level above sums up 4 nodes,
-/// which costs under 3 bytes a slice. Overlap and hit queries take O(log n). `visit` takes time
+/// which costs about 3 bytes a slice. Overlap and hit queries take O(log n). `visit` takes time
 /// in proportion to the columns of the picture, however many slices lie under them.
 class IntervalTree {
 public:
-    /// Neighbouring slices, summed up.
-    struct Run {
-        Nanos start = 0;
-        Nanos end = 0;
-        Nanos busy = 0;
-        LabelId longest = 0;  ///< The label of the longest slice.
-        KindMask kinds = 0;
-    };
+    /// The slices of one of `parts`.
+    static constexpr std::size_t kPartSize = 256;
 
     IntervalTree(std::vector<Slice> slices, std::span<const Label> labels);
 
     std::span<const Slice> slices() const { return slices_; }
-    KindMask kinds() const { return levels_.empty() ? 0 : levels_.back().front().kinds; }
+    KindMask kinds() const { return runs_.kinds(); }
     std::size_t memoryBytes() const;
 
     /// The slices that share a moment with `range`, ends included.
@@ -36,50 +30,36 @@ public:
     /// The index of the slice under `time`, else of the nearest one within `tolerance`.
     std::optional<std::size_t> nearest(Nanos time, Nanos tolerance) const;
 
-    /// Reports, in order, everything that touches `range`: as `onRun(Run)` where a whole node is
-    /// no longer than `grain` and holds only `wanted` kinds, else as `onSlice(Slice)`. Nodes with
-    /// no wanted kind are passed over; single slices of other kinds are the caller's to ignore.
+    /// Reports, in order, everything that touches the range: as `onRun(Run)` where a whole node
+    /// fits the grain and holds only wanted kinds, else as `onSlice(Slice)`. Nodes with no wanted
+    /// kind are passed over; single slices of other kinds are the caller's to ignore.
     template <class OnSlice, class OnRun>
-    void visit(TimeRange range, Nanos grain, KindMask wanted, OnSlice&& onSlice,
-               OnRun&& onRun) const {
-        if (levels_.empty()) return;
-        descend(levels_.size() - 1, 0, {range, grain, wanted}, onSlice, onRun);
+    void visit(const RunQuery& query, OnSlice&& onSlice, OnRun&& onRun) const {
+        runs_.visit(
+            query, [&](std::size_t leaf) { visitLeaf(leaf, query, onSlice, onRun); }, onRun);
+    }
+
+    /// The nodes of 256 slices, from which a row of many trees makes its outline.
+    std::span<const Run> parts() const { return runs_.level(kPartHeight); }
+    /// Like `visit`, within one of `parts`.
+    template <class OnSlice, class OnRun>
+    void visitPart(std::size_t part, const RunQuery& query, OnSlice&& onSlice,
+                   OnRun&& onRun) const {
+        runs_.visit(
+            kPartHeight, part, query,
+            [&](std::size_t leaf) { visitLeaf(leaf, query, onSlice, onRun); }, onRun);
     }
 
 private:
     static constexpr std::size_t kLeafSize = 16;
-    static constexpr std::size_t kFanOut = 4;
-
-    struct Query {
-        TimeRange range;
-        Nanos grain;
-        KindMask wanted;
-    };
-
-    template <class OnSlice, class OnRun>
-    void descend(std::size_t level, std::size_t first, const Query& query, OnSlice& onSlice,
-                 OnRun& onRun) const {
-        const std::vector<Run>& nodes = levels_[level];
-        for (std::size_t i = first; i < std::min(first + kFanOut, nodes.size()); ++i) {
-            const Run& run = nodes[i];
-            if (!query.range.touches({run.start, run.end}) || (run.kinds & query.wanted) == 0) {
-                continue;
-            }
-            if (run.end - run.start <= query.grain && (run.kinds & ~query.wanted) == 0) {
-                onRun(run);
-            } else if (level > 0) {
-                descend(level - 1, i * kFanOut, query, onSlice, onRun);
-            } else {
-                visitLeaf(i, query, onSlice, onRun);
-            }
-        }
-    }
+    static constexpr std::size_t kPartHeight = 2;
+    static_assert(kPartSize == kLeafSize * RunTree::kFanOut * RunTree::kFanOut);
 
     /// Sums up four slices at a time where they fit half the grain. That is not worth storing, but
     /// it is far cheaper than reporting each.
     template <class OnSlice, class OnRun>
-    void visitLeaf(std::size_t leaf, const Query& query, OnSlice& onSlice, OnRun& onRun) const {
-        const KindMask kinds = levels_.front()[leaf].kinds;
+    void visitLeaf(std::size_t leaf, const RunQuery& query, OnSlice& onSlice, OnRun& onRun) const {
+        const KindMask kinds = runs_.leaves()[leaf].kinds;
         const bool allWanted = (kinds & ~query.wanted) == 0;
         const Slice* slice = slices_.data() + leaf * kLeafSize;
         const Slice* const stop = slices_.data() + std::min((leaf + 1) * kLeafSize, slices_.size());
@@ -89,20 +69,19 @@ private:
                 ++slice;
                 continue;
             }
-            Run run{slice->start, slice[3].end, 0, slice->label, kinds};
-            Nanos longest = 0;
+            Run run{slice->start, slice[3].end, 0, 0, slice->label, kinds};
             for (const Slice* const last = slice + 4; slice < last; ++slice) {
                 const Nanos length = slice->end - slice->start;
                 run.busy += length;
-                run.longest = length > longest ? slice->label : run.longest;
-                longest = std::max(longest, length);
+                run.longest = length > run.longestLength ? slice->label : run.longest;
+                run.longestLength = std::max(run.longestLength, length);
             }
             if (query.range.touches({run.start, run.end})) onRun(run);
         }
     }
 
     std::vector<Slice> slices_;
-    std::vector<std::vector<Run>> levels_;  ///< The last level holds only the root.
+    RunTree runs_;
 };
 
 }  // namespace ranklane

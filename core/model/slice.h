@@ -50,8 +50,21 @@ struct Label {
     std::string category;
     Kind kind = Kind::Other;
     Form form = Form::Span;
+    /// A host-side wrapper, whose launches are the kernels of a collective.
+    bool wrapsCollective = false;
+    /// A GpuAnnotation at which arrows end. Others only lie over the work that they mean.
+    bool takesArrows = false;
 
     bool operator==(const Label&) const = default;
+};
+
+/// Where a slice lives in its trace.
+struct SlicePlace {
+    LaneId lane = 0;
+    std::uint32_t row = 0;
+    std::uint32_t index = 0;
+
+    auto operator<=>(const SlicePlace&) const = default;
 };
 
 /// The hot record: 24 bytes. Anything rarer lives in a side table.
@@ -66,6 +79,11 @@ struct Slice {
     Nanos duration() const { return unfinished() ? 0 : end - start; }
     TimeRange range() const { return {start, end}; }
     bool operator==(const Slice&) const = default;
+};
+
+struct PlacedSlice {
+    SlicePlace place;
+    Slice slice;
 };
 
 }  // namespace ranklane

@@ -8,8 +8,9 @@
 
 #include "core/base/import_notes.h"
 #include "core/model/collective.h"
-#include "core/model/detail_slot.h"
+#include "core/model/detail.h"
 #include "core/model/device.h"
+#include "core/model/launches.h"
 
 namespace ranklane {
 
@@ -31,6 +32,7 @@ struct Counter {
     ProcessId process = 0;
     std::string name;
     bool inBytes = false;
+    bool derived = false;  ///< Made by the reader from the args of slices.
 };
 
 /// A process, or one GPU that it drives.
@@ -127,7 +129,8 @@ struct Trace {
     std::vector<Step> steps;
     std::vector<Phase> phases;
 
-    std::shared_ptr<DetailSlot> detail;
+    BlockPointer detail;  ///< A Detail.
+    std::shared_ptr<LaunchTable> launches = std::make_shared<LaunchTable>();
 
     const Process& processOf(LaneId lane) const { return processes[lanes[lane].process]; }
     std::uint32_t groupOf(LaneId lane) const { return processOf(lane).group; }

@@ -4,7 +4,6 @@
 
 #include "core/base/errors.h"
 #include "core/model/activity.h"
-#include "core/model/row_packing.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -33,17 +32,24 @@ void sortForDisplay(std::vector<std::uint32_t>& ids, const std::vector<T>& items
 
 }  // namespace
 
+TraceBuilder::TraceBuilder(std::string path, std::shared_ptr<BlockCache> cache)
+    : cache_(cache ? std::move(cache) : std::make_shared<BlockCache>()),
+      args_(*cache_),
+      flows_(*cache_) {
+    trace_.path = std::move(path);
+}
+
 ProcessId TraceBuilder::addProcess(Process process) {
     return append(trace_.processes, std::move(process));
 }
 
 LaneId TraceBuilder::addLane(Lane lane) {
-    slices_.emplace_back();
+    slices_.emplace_back(*cache_);
     return append(trace_.lanes, std::move(lane));
 }
 
 std::uint32_t TraceBuilder::addCounter(Counter counter) {
-    samples_.emplace_back();
+    samples_.emplace_back(*cache_);
     return append(trace_.counters, std::move(counter));
 }
 
@@ -52,9 +58,8 @@ LabelId TraceBuilder::label(std::string_view name, std::string_view category, Ki
     std::string key{static_cast<char>(kind), static_cast<char>(form)};
     key.append(category).append(1, '\xff').append(name);  // No UTF-8 text holds that byte.
     const LabelId id = labelKeys_.intern(key);
-    if (id == detail_.labels.size()) {
-        detail_.labels.push_back({std::string(name), std::string(category), kind, form});
-    }
+    if (id == labels_.size())
+        labels_.push_back({std::string(name), std::string(category), kind, form});
     return id;
 }
 
@@ -73,71 +78,100 @@ std::uint32_t TraceBuilder::processGroup(std::string_view name) {
     return id;
 }
 
-void TraceBuilder::measure() {
-    TimeRange atZero;
-    std::int64_t zeroCount = 0;
-    for (LaneId lane = 0; lane < slices_.size(); ++lane) {
-        for (const Slice& slice : slices_[lane]) {
-            const TimeRange range{slice.start, slice.start + slice.duration()};
-            (slice.start == 0 ? atZero : trace_.view).include(range);
-            zeroCount += slice.start == 0 ? 1 : 0;
-            if (trace_.lanes[lane].derived || detail_.labels[slice.label].form == Form::Instant)
-                continue;
-            trace_.extent.include(range);
-            ++trace_.sliceCount;
-            trace_.unfinishedCount += slice.unfinished() ? 1 : 0;
-        }
-    }
-    for (const auto& samples : samples_) {
-        for (const CounterSample& sample : samples)
-            (sample.time == 0 ? atZero : trace_.view).include(sample.time);
-    }
+void TraceBuilder::editLane(LaneId lane, const std::function<void(std::vector<Slice>&)>& edit) {
+    std::vector<Slice> all;
+    all.reserve(slices_[lane].size());
+    slices_[lane].drain([&](const Slice& slice) { all.push_back(slice); });
+    edit(all);
+    for (const Slice& slice : all) slices_[lane].push(slice);
+}
+
+void TraceBuilder::settleView() {
     const bool zeroIsLost = distrustTimeZero_ && !trace_.view.empty() &&
                             trace_.view.start > std::max(60 * kSecond, trace_.view.length());
-    if (!zeroIsLost) return trace_.view.include(atZero);
+    if (!zeroIsLost) return trace_.view.include(atZero_);
     trace_.notes.add("time-zero",
                      "Events at time 0, far before all others, have lost their timestamps. They "
                      "are counted, but left out of the view and of time statistics.",
-                     {}, zeroCount);
+                     {}, zeroCount_);
     std::erase_if(trace_.calls, [](const CollectiveCall& call) { return call.start == 0; });
 }
 
 void TraceBuilder::applyTimeBase() {
-    if (timeBase_ == 0 || trace_.view.empty()) return;
+    if (trace_.view.empty()) timeBase_ = 0;
+    if (timeBase_ == 0) return;
     if (!isValidTime(timeBase_) || !isValidTime(trace_.view.start + timeBase_) ||
         !isValidTime(trace_.view.end + timeBase_)) {
         trace_.notes.add("bad-time-base",
                          "The file's time base is out of range, and was not added.");
+        timeBase_ = 0;
         return;
     }
     const auto shift = [this](auto&... times) {
         ((times += times == kOpenEnd ? 0 : timeBase_), ...);
     };
-    for (auto& lane : slices_) {
-        for (Slice& slice : lane) shift(slice.start, slice.end);
-    }
-    for (auto& samples : samples_) {
-        for (CounterSample& sample : samples) shift(sample.time);
-    }
-    for (FlowPoint& point : detail_.flows) shift(point.time);
-    // Arrows are no part of the view, so its check does not cover them.
-    const auto lost = std::erase_if(
-        detail_.flows, [](const FlowPoint& point) { return !isValidTime(point.time); });
-    trace_.notes.add("no-time", "An arrow's time was out of range, and it was left out.", {},
-                     static_cast<std::int64_t>(lost));
     for (CollectiveCall& call : trace_.calls) shift(call.start, call.end);
     for (Timeout& timeout : trace_.timeouts) shift(timeout.time);
     for (Step& step : trace_.steps) shift(step.range.start, step.range.end);
     for (Phase& phase : trace_.phases) shift(phase.range.start, phase.range.end);
-    trace_.extent = trace_.extent.shifted(timeBase_);
     trace_.view = trace_.view.shifted(timeBase_);
 }
 
-void TraceBuilder::arrangeGroups() {
+void TraceBuilder::packLanes(SpareCores& cores, Detail& detail) {
+    std::vector<LaneId> largestFirst(slices_.size());
+    std::iota(largestFirst.begin(), largestFirst.end(), 0);
+    std::ranges::sort(largestFirst, std::greater(),
+                      [&](LaneId lane) { return slices_[lane].size(); });
+    detail.lanes.resize(slices_.size());
+    std::mutex totals;
+    parallelFor(cores, largestFirst.size(), [&](std::size_t i) {
+        const LaneId lane = largestFirst[i];
+        const std::vector<Label>& labels = *detail.labels;
+        RowPacker packer(*cache_, detail.labels);
+        TimeRange extent;
+        std::int64_t count = 0;
+        std::int64_t unfinished = 0;
+        slices_[lane].drainSorted([&](Slice slice) {
+            slice.start += timeBase_;
+            slice.end += slice.unfinished() ? 0 : timeBase_;
+            packer.add(slice);
+            if (labels[slice.label].form == Form::Instant) return;
+            extent.include({slice.start, slice.start + slice.duration()});
+            ++count;
+            unfinished += slice.unfinished() ? 1 : 0;
+        });
+        detail.lanes[lane] = packer.finish();
+        if (trace_.lanes[lane].derived) return;
+        const std::scoped_lock lock(totals);
+        trace_.extent.include(extent);
+        trace_.sliceCount += count;
+        trace_.unfinishedCount += unfinished;
+    });
+}
+
+void TraceBuilder::packPoints(Detail& detail) {
+    FlowsBuilder flows(*cache_);
+    flows_.drain([&](FlowPoint point) {
+        point.time += timeBase_;
+        // Arrows are no part of the view, so its check does not cover them.
+        if (isValidTime(point.time)) return flows.add(point);
+        trace_.notes.add("no-time", "An arrow's time was out of range, and it was left out.");
+    });
+    detail.flows = flows.finish();
+    for (auto& samples : samples_) {
+        CounterBuilder series(*cache_);
+        samples.drainSorted([&](CounterSample each) {
+            series.add({each.time + timeBase_, each.value});
+        });
+        detail.counters.push_back(series.finish());
+    }
+}
+
+void TraceBuilder::arrangeGroups(DetailReader& detail) {
     for (LaneId id = 0; id < trace_.lanes.size(); ++id) {
         Lane& lane = trace_.lanes[id];
-        lane.rowCount = static_cast<std::uint32_t>(detail_.lanes[id].size());
-        for (const Row& row : detail_.lanes[id]) lane.kinds |= row.tree.kinds();
+        lane.rowCount = detail.rowCount(id);
+        for (const Row& row : detail.detail().lanes[id]) lane.kinds |= row.outline.kinds();
         if (lane.rowCount > 0) trace_.processes[lane.process].lanes.push_back(id);
     }
     for (std::uint32_t id = 0; id < trace_.counters.size(); ++id) {
@@ -160,37 +194,28 @@ void TraceBuilder::arrangeGroups() {
         sortForDisplay(group.processes, trace_.processes);
         std::ranges::stable_partition(group.processes,
                                       [&](ProcessId id) { return trace_.processes[id].isGpu; });
-        summariseActivity(trace_, detail_, group);
+        summariseActivity(trace_, detail, group);
     }
 }
 
 std::shared_ptr<Trace> TraceBuilder::finish(SpareCores& cores) {
-    measure();
+    settleView();
     applyTimeBase();
-    detail_.args.flush();
-    detail_.flows.shrink_to_fit();
     std::ranges::stable_sort(trace_.calls, {}, &CollectiveCall::start);
     trace_.calls.shrink_to_fit();
     std::ranges::stable_sort(trace_.steps, {}, [](const Step& step) { return step.range.start; });
 
-    std::vector<LaneId> largestFirst(slices_.size());
-    std::iota(largestFirst.begin(), largestFirst.end(), 0);
-    std::ranges::sort(largestFirst, std::greater(),
-                      [&](LaneId lane) { return slices_[lane].size(); });
-    detail_.lanes.resize(slices_.size());
-    parallelFor(cores, largestFirst.size(), [&](std::size_t i) {
-        const LaneId lane = largestFirst[i];
-        detail_.lanes[lane] = packRows(std::move(slices_[lane]), detail_.labels);
-    });
-    for (auto& samples : samples_) {
-        samples.shrink_to_fit();
-        detail_.counters.emplace_back(std::move(samples));
-    }
+    const auto detail = std::make_shared<Detail>();
+    detail->labels = std::make_shared<const std::vector<Label>>(std::move(labels_));
+    args_.flush();
+    detail->args = args_.batches();
+    packLanes(cores, *detail);
+    packPoints(*detail);
 
-    arrangeGroups();
+    DetailReader reader(detail);
+    arrangeGroups(reader);
     if (trace_.groups.empty()) throw ReadError("it holds no events with a time");
-    trace_.detail =
-        std::make_shared<DetailSlot>(std::make_shared<const Detail>(std::move(detail_)));
+    trace_.detail = cache_->hold(detail);
     return std::make_shared<Trace>(std::move(trace_));
 }
 

@@ -5,19 +5,23 @@
 
 #include "core/base/parallel.h"
 #include "core/base/string_pool.h"
-#include "core/model/trace.h"
+#include "core/model/detail_reader.h"
+#include "core/model/row_packing.h"
+#include "core/model/scratch_list.h"
 
 namespace ranklane {
 
 /// What every reader fills. Events may come in any order; `finish` sorts and indexes them.
+/// They wait in blocks of `cache`, so a file may hold more than fits in memory.
 class TraceBuilder {
 public:
-    explicit TraceBuilder(std::string path) { trace_.path = std::move(path); }
+    explicit TraceBuilder(std::string path, std::shared_ptr<BlockCache> cache = {});
 
     /// For the plain parts of the summary: format, devices, calls, steps and the like.
     Trace& trace() { return trace_; }
     ImportNotes& notes() { return trace_.notes; }
-    ArgsStore& args() { return detail_.args; }
+    ArgsStore& args() { return args_; }
+    BlockCache& cache() { return *cache_; }
 
     ProcessId addProcess(Process process);
     LaneId addLane(Lane lane);
@@ -25,17 +29,26 @@ public:
 
     LabelId label(std::string_view name, std::string_view category, Kind kind,
                   Form form = Form::Span);
-    const std::vector<Label>& labels() const { return detail_.labels; }
+    const std::vector<Label>& labels() const { return labels_; }
+    Label& editLabel(LabelId id) { return labels_[id]; }
     std::uint32_t shape(const CallShape& shape);
     std::uint32_t stack(const Stack& stack);
     /// Finds or adds the process group of that name.
     std::uint32_t processGroup(std::string_view name);
 
-    void addSlice(LaneId lane, const Slice& slice) { slices_[lane].push_back(slice); }
-    std::vector<Slice>& slices(LaneId lane) { return slices_[lane]; }
-    void addFlowPoint(const FlowPoint& point) { detail_.flows.push_back(point); }
+    /// Of two with equal times, the one added first is the parent.
+    void addSlice(LaneId lane, const Slice& slice) {
+        slices_[lane].push(slice);
+        (slice.start == 0 ? atZero_ : trace_.view)
+            .include({slice.start, slice.start + slice.duration()});
+        zeroCount_ += slice.start == 0 ? 1 : 0;
+    }
+    /// Lets `edit` read or relabel a whole lane, in the order added. It has to fit in memory.
+    void editLane(LaneId lane, const std::function<void(std::vector<Slice>&)>& edit);
+    void addFlowPoint(const FlowPoint& point) { flows_.push(point); }
     void addSample(std::uint32_t counter, CounterSample sample) {
-        samples_[counter].push_back(sample);
+        samples_[counter].push(sample);
+        (sample.time == 0 ? atZero_ : trace_.view).include(sample.time);
     }
 
     /// Added to every time at `finish`, since a file may state it after its events.
@@ -46,14 +59,21 @@ public:
     std::shared_ptr<Trace> finish(SpareCores& cores);
 
 private:
-    void measure();
+    void settleView();
     void applyTimeBase();
-    void arrangeGroups();
+    void packLanes(SpareCores& cores, Detail& detail);
+    void packPoints(Detail& detail);
+    void arrangeGroups(DetailReader& detail);
 
+    std::shared_ptr<BlockCache> cache_;
     Trace trace_;
-    Detail detail_;
-    std::vector<std::vector<Slice>> slices_;
-    std::vector<std::vector<CounterSample>> samples_;
+    std::vector<Label> labels_;
+    ArgsStore args_;
+    std::vector<ScratchList<Slice, ParentsFirst>> slices_;
+    std::vector<ScratchList<CounterSample, EarlierTime>> samples_;
+    ScratchList<FlowPoint, EarlierTime> flows_;
+    TimeRange atZero_;
+    std::int64_t zeroCount_ = 0;
     StringPool labelKeys_;
     StringPool groupNames_;
     std::map<CallShape, std::uint32_t> shapeIds_;

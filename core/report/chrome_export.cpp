@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "core/io/output_file.h"
+#include "core/model/detail_reader.h"
+#include "core/model/scratch_list.h"
 #include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
@@ -58,8 +60,14 @@ private:
         ArgsId order;
         std::uint32_t row;
         LaneId lane;
-        const Slice* slice;
+        Slice slice;
     };
+    struct WrittenFirst {
+        bool operator()(const Pending& a, const Pending& b) const {
+            return std::pair(a.order, a.row) < std::pair(b.order, b.row);
+        }
+    };
+    using PendingList = ScratchList<Pending, WrittenFirst>;
 
     void writeHeader() {
         const Job& job = study_.job();
@@ -97,7 +105,7 @@ private:
 
     void writeGroup(GroupRef part, const JobRank& rank) {
         const Trace& trace = study_.job().trace(part.trace);
-        const DetailSlot::Pointer detail = trace.detail->get();
+        DetailReader detail(trace);
         shift_ = study_.shift(part) - base_;
         range_ = choice_.range.shifted(-study_.shift(part));
         tracks_.assign(trace.lanes.size(), {});
@@ -125,83 +133,91 @@ private:
                          R"("name": )" + jsonString(trace.lanes[lane].name));
             }
             for (const std::uint32_t counter : process.counters)
-                writeCounter(*detail, trace.counters[counter], detail->counters[counter], pid);
+                writeCounter(detail, trace.counters[counter], counter, pid);
         }
-        writeSlices(*detail);
-        writeFlows(*detail);
+        slicesInOrder(detail, *trace.detail->cache()).drainSorted([&](const Pending& each) {
+            writeSlice(detail, each);
+        });
+        writeFlows(detail);
     }
 
     /// In the order of their args, so that each block is unpacked once; but of two slices with
     /// equal times the parent must come first.
-    std::vector<Pending> slicesInOrder(const Detail& detail) const {
-        std::vector<Pending> all;
+    PendingList slicesInOrder(DetailReader& detail, BlockCache& cache) const {
+        const auto ownOrder = [](const Slice& slice) {
+            return slice.args == kNone ? 0 : slice.args;
+        };
+        PendingList all(cache);
         for (LaneId lane = 0; lane < tracks_.size(); ++lane) {
-            std::size_t above = all.size();
-            for (std::uint32_t row = 0; row < detail.lanes[lane].size() && !tracks_[lane].empty();
+            // By index, the few slices of a row that wait for a parent.
+            std::unordered_map<std::uint32_t, ArgsId> delayed;
+            for (std::uint32_t row = 0; row < detail.rowCount(lane) && !tracks_[lane].empty();
                  ++row) {
-                const std::size_t rowStart = all.size();
-                for (const Slice& slice : detail.lanes[lane][row].tree.overlapping(range_)) {
-                    while (above < rowStart && all[above].slice->end < slice.end) ++above;
-                    const bool twin =
-                        above < rowStart && all[above].slice->range() == slice.range();
-                    all.push_back({std::max(slice.args == kNone ? 0 : slice.args,
-                                            twin ? all[above].order : 0),
-                                   row, lane, &slice});
-                }
-                above = rowStart;
+                const auto delayedAbove = std::exchange(delayed, {});
+                detail.forEach(lane, row, range_, [&](const PlacedSlice& own) {
+                    ArgsId order = ownOrder(own.slice);
+                    const auto followTwin = [&](const PlacedSlice& above) {
+                        if (above.slice.range() != own.slice.range()) return true;
+                        const auto late = delayedAbove.find(above.place.index);
+                        order = std::max(order, late == delayedAbove.end() ? ownOrder(above.slice)
+                                                                           : late->second);
+                        return false;
+                    };
+                    if (row > 0)
+                        detail.forEach(lane, row - 1, {own.slice.end, own.slice.end}, followTwin);
+                    if (order != ownOrder(own.slice)) delayed[own.place.index] = order;
+                    all.push({order, row, lane, own.slice});
+                });
+                cancel_.check();
             }
         }
-        std::ranges::stable_sort(
-            all, {}, [](const Pending& each) { return std::pair(each.order, each.row); });
         return all;
     }
 
-    void writeSlices(const Detail& detail) {
-        ArgsReader args(detail.args);
-        for (const Pending& each : slicesInOrder(detail)) {
-            const Slice& slice = *each.slice;
-            const Label& label = detail.labels[slice.label];
-            std::string fields = R"("ph": "X", "dur": )" + micros(slice.duration());
-            if (slice.unfinished()) fields = R"("ph": "B")";
-            if (label.form == Form::Instant) fields = R"("ph": "i", "s": "t")";
-            if (label.form == Form::Mark) fields += R"(, "measured": false)";
-            fields += fmt::format(R"(, "cat": {}, "name": {}, {}, "ts": {})",
-                                  jsonString(label.category), jsonString(label.name),
-                                  tracks_[each.lane], micros(slice.start + shift_));
-            if (slice.args != kNone) fields.append(R"(, "args": )").append(args.text(slice.args));
-            event(fields);
-            sliceCount_ += label.form == Form::Instant ? 0 : 1;
-        }
+    void writeSlice(DetailReader& detail, const Pending& each) {
+        const Slice& slice = each.slice;
+        const Label& label = detail.label(slice);
+        std::string fields = R"("ph": "X", "dur": )" + micros(slice.duration());
+        if (slice.unfinished()) fields = R"("ph": "B")";
+        if (label.form == Form::Instant) fields = R"("ph": "i", "s": "t")";
+        if (label.form == Form::Mark) fields += R"(, "measured": false)";
+        fields +=
+            fmt::format(R"(, "cat": {}, "name": {}, {}, "ts": {})", jsonString(label.category),
+                        jsonString(label.name), tracks_[each.lane], micros(slice.start + shift_));
+        if (slice.args != kNone) fields.append(R"(, "args": )").append(detail.args(slice.args));
+        event(fields);
+        sliceCount_ += label.form == Form::Instant ? 0 : 1;
     }
 
-    void writeFlows(const Detail& detail) {
+    void writeFlows(DetailReader& detail) {
         std::unordered_map<std::uint64_t, std::uint64_t>
             ids;  // A file's ids hold only in that file.
-        for (const FlowPoint& point : detail.flows) {
-            if (tracks_[point.lane].empty() || !range_.contains(point.time)) continue;
+        const auto write = [&](const FlowPoint& point) {
+            if (tracks_[point.lane].empty() || !range_.contains(point.time)) return;
             constexpr std::array<std::string_view, 4> kPhases = {R"("s")", R"("t")",
                                                                  R"("f", "bp": "e")", R"("f")"};
-            const Label& label = detail.labels[point.name];
+            const Label& label = detail.label(point.name);
             event(fmt::format(R"("ph": {}, "cat": {}, "name": {}, "id": {}, {}, "ts": {})",
                               kPhases.at(static_cast<std::size_t>(point.role)),
                               jsonString(label.category), jsonString(label.name),
                               ids.try_emplace(point.id, flowCount_ + ids.size()).first->second,
                               tracks_[point.lane], micros(point.time + shift_)));
-        }
+        };
+        detail.forEachFlowPoint([&](const FlowBatch& batch) { return batch.times.touches(range_); },
+                                write);
         flowCount_ += ids.size();
     }
 
-    void writeCounter(const Detail& detail, const Counter& counter, const CounterSeries& series,
+    void writeCounter(DetailReader& detail, const Counter& counter, std::uint32_t index,
                       std::string_view pid) {
-        // Memory counters are made from `[memory]` events, which are written themselves.
-        if (counter.inBytes && std::ranges::count(detail.labels, "[memory]", &Label::name) > 0)
-            return;
-        for (const CounterSample& sample : series.samples()) {
-            if (!range_.contains(sample.time)) continue;
+        // It comes back by itself, from the slices that it was made from.
+        if (counter.derived) return;
+        detail.forEachSample(index, range_, -1, [&](const SampleRun& sample) {
+            if (!range_.contains(sample.start)) return;
             event(fmt::format(R"("ph": "C", "name": {}, {}, "ts": {}, "args": {{"{}": {}}})",
-                              jsonString(counter.name), pid, micros(sample.time + shift_),
-                              counter.inBytes ? "bytes" : "value", sample.value));
-        }
+                              jsonString(counter.name), pid, micros(sample.start + shift_),
+                              counter.inBytes ? "bytes" : "value", sample.last));
+        });
     }
 
     const Study& study_;

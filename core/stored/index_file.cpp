@@ -1,66 +1,64 @@
 #include "core/stored/index_file.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <chrono>
 
 #include "core/base/errors.h"
 #include "core/base/little_endian.h"
-#include "core/io/output_file.h"
-#include "core/io/sources.h"
-#include "core/stored/trace_codec.h"
+#include "core/stored/block_codec.h"
+#include "core/stored/frames.h"
+#include "core/stored/section_table.h"
+#include "core/stored/summary_codec.h"
+#include "core/stored/trace_checks.h"
+#include "core/stored/v1/index_reader.h"
+#include "core/stored/varint_codec.h"
 
 namespace ranklane {
 namespace {
 
+using namespace stored;
+
 constexpr std::string_view kMagic = "\x89RANKLANE INDEX\n";
-constexpr std::uint64_t kVersion = 1;
-constexpr std::size_t kLargestIndex = std::size_t{64} << 30;
-constexpr std::size_t kLargestTrustedSize = std::size_t{64} << 20;
+constexpr std::uint64_t kIndexVersion = 2;
+constexpr const char* kBlocksSection = "BLKS";
+constexpr const char* kDetailSection = "DETL";
 
-/// After the magic come these, each 8 bytes and little-endian; then the two frames.
-enum Field : std::uint8_t {
-    Version,
-    SourceSize,
-    SourceModified,
-    SummaryBytes,
-    DetailBytes,
-    Checksum,
-    FieldCount
-};
-constexpr std::size_t offsetOf(Field field) {
-    return kMagic.size() + 8 * std::size_t{field};
+std::string headerOf(SourceStamp source) {
+    std::string header(kMagic);
+    for (const std::uint64_t value : {kIndexVersion, source.size, source.modified})
+        appendLittleEndian(header, value, 8);
+    return header;
 }
 
-std::uint64_t fieldOf(std::string_view bytes, Field field) {
-    return readLittleEndian(bytes.substr(offsetOf(field), 8));
+BlockFilePointer blocksIn(const RandomAccess& bytes, const std::string& path) {
+    const auto read = [bytes](BlockAddress at) {
+        require(at.offset <= bytes.size && at.size <= bytes.size - at.offset);
+        return verified(bytes.read(at.offset, at.size), at);
+    };
+    const auto explain = [path](std::string_view cause) {
+        return fmt::format(
+            "{}: {}. If the file was replaced, open it again; else index its trace again", path,
+            cause);
+    };
+    return std::make_shared<const BlockFile>(BlockFile{read, explain});
 }
 
-std::uint64_t checksumOf(std::initializer_list<std::string_view> parts) {
-    uLong sum = 0;
-    for (const std::string_view part : parts)
-        sum = crc32_z(sum, reinterpret_cast<const Bytef*>(part.data()), part.size());
-    return sum;
-}
-
-/// Returns the summary's frame and the detail's.
-std::pair<std::string_view, std::string_view> verify(std::string_view bytes) {
-    if (!isIndex(bytes) || bytes.size() < offsetOf(FieldCount))
-        throw ReadError("the index is cut off");
-    if (const std::uint64_t version = fieldOf(bytes, Version); version != kVersion) {
-        throw ReadError(
-            fmt::format("it is an index of version {}, and this Ranklane reads version {}; use a "
-                        "newer one, or index the trace again",
-                        version, kVersion));
+Trace readSections(const RandomAccess& bytes, const std::string& path, BlockCache& cache) {
+    const BlockFilePointer file = blocksIn(bytes, path);
+    Sections summary;
+    std::optional<BlockAddress> detail;
+    for (const Section& section : readSectionTable(bytes)) {
+        if (section.type == kDetailSection) detail = section.address;
+        if (isSummarySection(section.type))
+            require(
+                summary.try_emplace(section.type, unpackFrame(file->read(section.address))).second);
     }
-    const std::string_view body = bytes.substr(offsetOf(FieldCount));
-    const std::uint64_t summaryBytes = fieldOf(bytes, SummaryBytes);
-    if (summaryBytes > body.size() || fieldOf(bytes, DetailBytes) != body.size() - summaryBytes)
-        throw ReadError("the index is cut off or has grown");
-    if (checksumOf({bytes.substr(0, offsetOf(Checksum)), body}) != fieldOf(bytes, Checksum))
-        throw ReadError("the index is damaged: its checksum is wrong");
-    return {body.substr(0, summaryBytes), body.substr(summaryBytes)};
+    Trace trace = decodeSummary(summary);
+    require(detail.has_value());
+    trace.detail = cache.refer(originOfDetail(file, *detail, layoutOf(trace), cache));
+    trace.detail->charge(bytes.heldBytes);
+    return trace;
 }
 
 }  // namespace
@@ -78,45 +76,52 @@ bool isIndex(std::string_view head) {
     return head.starts_with(kMagic);
 }
 
-std::shared_ptr<Trace> readIndex(ByteStream& bytes, const std::string& path) {
-    // Where the header's sizes are plausible they spare growing the buffer.
-    const std::string_view head = bytes.peek(offsetOf(FieldCount));
-    const std::uint64_t stated =
-        head.size() < offsetOf(FieldCount)
-            ? 0
-            : head.size() + fieldOf(head, SummaryBytes) + fieldOf(head, DetailBytes);
-    std::string all(std::min<std::uint64_t>(stated, kLargestTrustedSize), '\0');
-    all.resize(bytes.read(all));
-    all += bytes.readAll(kLargestIndex);
-    const auto [summary, detailFrame] = verify(all);
-    auto trace = std::make_shared<Trace>(stored::decodeSummary(summary));
-    auto detail = std::make_shared<const Detail>(stored::decodeDetail(detailFrame));
-    stored::checkFit(*trace, *detail);
+std::shared_ptr<Trace> readIndex(ByteStream& bytes, const std::string& path,
+                                 const std::filesystem::path& diskPath,
+                                 std::shared_ptr<BlockCache> cache) {
+    const std::string_view head = bytes.peek(kHeaderBytes);
+    if (head.size() < kHeaderBytes) throw ReadError("the index is cut off");
+    const std::uint64_t version = readLittleEndian(head.substr(kMagic.size(), 8));
+    if (version < 1 || version > kIndexVersion) {
+        throw ReadError(fmt::format(
+            "it is an index of version {}, and this Ranklane reads up to version {}; use "
+            "a newer one, or index the trace again",
+            version, kIndexVersion));
+    }
+    if (!cache) cache = std::make_shared<BlockCache>();
+    std::error_code ignored;
+    const bool inPlace = std::filesystem::is_regular_file(diskPath, ignored);
+    auto trace = std::make_shared<Trace>(
+        version == 1
+            ? v1::readIndex(bytes, *cache)
+            : readSections(inPlace ? accessFile(diskPath) : accessCopyOf(bytes), path, *cache));
     trace->indexedFrom = std::exchange(trace->path, path);
-    trace->detail = std::make_shared<DetailSlot>(std::move(detail));
     return trace;
 }
 
 void writeIndex(const Trace& trace, SourceStamp source, const std::filesystem::path& file) {
-    const std::string summary = stored::encodeSummary(trace);
-    const std::string detail = stored::encodeDetail(*trace.detail->get());
-    std::string header(kMagic);
-    for (const std::uint64_t value : {kVersion, source.size, source.modified,
-                                      std::uint64_t{summary.size()}, std::uint64_t{detail.size()}})
-        appendLittleEndian(header, value, 8);
-    appendLittleEndian(header, checksumOf({header, summary, detail}), 8);
     OutputFile out(file);
-    for (const std::string_view part :
-         {std::string_view(header), std::string_view(summary), std::string_view(detail)})
-        out.write(part);
+    SectionWriter sections(out, headerOf(source));
+    for (const auto& [type, plain] : encodeSummary(trace)) {
+        sections.begin(type);
+        sections.append(packFrame(plain));
+    }
+    sections.begin(kBlocksSection);
+    const std::string detail = encodeBlock(*trace.detail->get(), [&](Block& block) {
+        return sections.append(encodeBlock(*block.get()));
+    });
+    sections.begin(kDetailSection);
+    sections.append(detail);
+    sections.finish();
     out.commit();
 }
 
 bool isCurrentIndex(const std::filesystem::path& file, SourceStamp source) {
     try {
-        const std::string all = ByteStream(openFile(file)).readAll(kLargestIndex);
-        verify(all);
-        return SourceStamp{fieldOf(all, SourceSize), fieldOf(all, SourceModified)} == source;
+        const RandomAccess bytes = accessFile(file);
+        return bytes.read(0, kHeaderBytes) == headerOf(source) &&
+               std::ranges::all_of(readSectionTable(bytes),
+                                   [&](const Section& section) { return isWhole(bytes, section); });
     } catch (const ReadError&) {
         return false;
     }

@@ -20,9 +20,12 @@ struct SourceStamp {
 };
 
 bool isIndex(std::string_view head);
-/// Throws ReadError for a damaged file, and for one of a later version.
-std::shared_ptr<Trace> readIndex(ByteStream& bytes, const std::string& path);
-/// Atomic. Throws WriteError.
+/// Reads the summary. Detail is read when it is needed: from `diskPath`, which must then stay as
+/// it is, or with none from a copy of `bytes`. Throws ReadError for a damaged or newer file.
+std::shared_ptr<Trace> readIndex(ByteStream& bytes, const std::string& path,
+                                 const std::filesystem::path& diskPath = {},
+                                 std::shared_ptr<BlockCache> cache = {});
+/// Atomic. Throws WriteError, or ReadError for detail that cannot be read.
 void writeIndex(const Trace& trace, SourceStamp source, const std::filesystem::path& file);
 /// Whether `file` is an index of this version, undamaged, that was made from such a source.
 bool isCurrentIndex(const std::filesystem::path& file, SourceStamp source);

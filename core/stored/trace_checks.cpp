@@ -14,7 +14,8 @@ void checkLanes(const Trace& trace) {
     const auto allBelow = [](const std::vector<std::uint32_t>& ids, std::size_t limit) {
         return std::ranges::all_of(ids, [&](std::uint32_t id) { return id < limit; });
     };
-    require(!trace.groups.empty() && isRank(trace.worldSize));
+    require(!trace.groups.empty() && isRank(trace.worldSize) &&
+            trace.operationsWithoutArrivals >= 0);
     for (const TimeRange range : {trace.extent, trace.view})
         require(range == TimeRange() || (isSpan(range.start, range.end) && range.end != kOpenEnd));
     for (const LaneGroup& group : trace.groups) {
@@ -36,18 +37,16 @@ void checkEvents(const Trace& trace) {
     for (const ProcessGroup& group : trace.processGroups)
         require(isRank(group.size) && std::ranges::all_of(group.members, isRank));
     for (const CallShape& shape : trace.shapes) {
-        require(shape.op <= Op::Other && isRank(shape.peer) &&
+        require(isRank(shape.peer) &&
                 (shape.group == kNone || shape.group < trace.processGroups.size()));
     }
     for (const CollectiveCall& call : trace.calls) {
         require(isSpan(call.start, call.end) && call.seq >= kNoSeq &&
                 call.shape < trace.shapes.size() && call.lane < lanes &&
-                call.state <= CallState::TimedOut &&
                 (call.stack == kNone || call.stack < trace.stacks.size()));
     }
     for (const Timeout& each : trace.timeouts)
-        require(each.lane < lanes && each.op <= Op::Other && isRank(each.rank) &&
-                isValidTime(each.time));
+        require(each.lane < lanes && isRank(each.rank) && isValidTime(each.time));
     for (const Step& step : trace.steps)
         require(step.lane < lanes && isSpan(step.range.start, step.range.end));
     for (const Phase& phase : trace.phases)
@@ -61,11 +60,23 @@ void checkSummary(const Trace& trace) {
     checkEvents(trace);
 }
 
-void checkFit(const Trace& trace, const Detail& detail) {
-    require(trace.lanes.size() == detail.lanes.size() &&
-            trace.counters.size() == detail.counters.size());
-    for (std::size_t lane = 0; lane < trace.lanes.size(); ++lane)
-        require(trace.lanes[lane].rowCount == detail.lanes[lane].size());
+void addStoredNotes(Trace& trace, const std::vector<ImportNote>& notes) {
+    for (const ImportNote& note : notes)
+        trace.notes.add(note.kind, note.message, note.firstAt, note.count & (INT64_MAX >> 24));
+}
+
+std::vector<std::size_t> layoutOf(const Trace& trace) {
+    std::vector<std::size_t> layout;
+    for (const Lane& lane : trace.lanes) layout.push_back(lane.rowCount);
+    layout.push_back(trace.counters.size());
+    return layout;
+}
+
+std::vector<std::size_t> layoutOf(const Detail& detail) {
+    std::vector<std::size_t> layout;
+    for (const std::vector<Row>& rows : detail.lanes) layout.push_back(rows.size());
+    layout.push_back(detail.counters.size());
+    return layout;
 }
 
 }  // namespace ranklane::stored

@@ -7,8 +7,12 @@ namespace ranklane::stored {
 /// Checks every id and range of a decoded summary, so that nothing above need. Throws ReadError.
 void checkSummary(const Trace& trace);
 
-/// Checks that a summary and a detail belong together.
-void checkFit(const Trace& trace, const Detail& detail);
+/// With counts that no sum can overflow.
+void addStoredNotes(Trace& trace, const std::vector<ImportNote>& notes);
+
+/// What a summary and its detail must agree on: the rows of each lane, and then the counters.
+std::vector<std::size_t> layoutOf(const Trace& trace);
+std::vector<std::size_t> layoutOf(const Detail& detail);
 
 inline bool isSpan(Nanos start, Nanos end) {
     return isValidTime(start) && start <= end && (isValidTime(end) || end == kOpenEnd);

@@ -1,21 +1,20 @@
 #pragma once
 
-#include <array>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/errors.h"
-#include "core/model/rank_list.h"
+#include "core/stored/codes.h"
 
-/// Values as bytes. Integers are LEB128, signed ones in zigzag; a string, list or map starts with
-/// its size, and an optional with 0 or 1. A struct is its fields, as `fieldsOf` ties them.
+/// Values as bytes, as docs/formats.md defines them. A struct is a *record*: its size, then the
+/// fields that `fieldsOf(struct, visit)` names. A reader passes over fields beyond those that it
+/// knows, and leaves absent ones at their defaults, so fields can be added at the end.
 namespace ranklane::stored {
-
-template <class T>
-concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 
 [[noreturn]] inline void damaged() {
     throw ReadError("the index is damaged");
@@ -24,6 +23,9 @@ concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 inline void require(bool condition) {
     if (!condition) damaged();
 }
+
+template <class T, class Of>
+concept Is = std::is_same_v<std::remove_const_t<T>, Of>;
 
 class Encoder {
 public:
@@ -35,16 +37,23 @@ public:
     }
 
 private:
-    template <Scalar T>
+    template <std::integral T>
     void put(T value) {
         auto bits = static_cast<std::uint64_t>(value);
         if constexpr (std::is_signed_v<T>) bits = bits << 1 ^ (value < 0 ? ~std::uint64_t{0} : 0);
         for (; bits >= 0x80; bits >>= 7) bytes += static_cast<char>(bits | 0x80);
         bytes += static_cast<char>(bits);
     }
+    /// A round number has its bits at the top, so reversing the bytes makes it short.
+    void put(double value) { put(__builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
     void put(const std::string& text) {
         put(text.size());
         bytes += text;
+    }
+    void put(TimeRange range) { (*this)(range.start, range.end); }
+    template <class Mask>
+    void put(Kinds<Mask> kinds) {
+        put(codeOfMask(kinds.mask));
     }
     template <class T>
     void put(const std::optional<T>& value) {
@@ -52,15 +61,20 @@ private:
         if (value) put(*value);
     }
     template <class T>
-        requires(!Scalar<T>)
+        requires(!std::integral<T>)
     void put(const T& value) {
-        if constexpr (requires { value.size(); }) {
+        if constexpr (std::is_enum_v<T>) {
+            constexpr auto kCodes = codesOf(T());
+            put(static_cast<std::size_t>(std::ranges::find(kCodes, value) - kCodes.begin()));
+        } else if constexpr (requires { value.begin(); }) {
             put(value.size());
             for (const auto& item : value) put(item);
         } else if constexpr (requires { value.second; }) {
             (*this)(value.first, value.second);
         } else {
-            std::apply([this](const auto&... fields) { (*this)(fields...); }, fieldsOf(value));
+            Encoder fields;
+            fieldsOf(value, fields);
+            put(fields.bytes);
         }
     }
 };
@@ -71,8 +85,11 @@ public:
     explicit Decoder(std::string_view bytes) : bytes_(bytes) {}
 
     template <class... Values>
-    void operator()(Values&... values) {
-        (get(values), ...);
+    void operator()(Values&&... values) {
+        const auto getIfPresent = [this](auto& value) {
+            if (!isRecord_ || !atEnd()) get(value);
+        };
+        (getIfPresent(values), ...);
     }
     template <class T>
     T next() {
@@ -89,8 +106,13 @@ public:
     bool atEnd() const { return at_ == bytes_.size(); }
 
 private:
-    template <Scalar T>
-    void get(T& value) {
+    std::string_view sized() {
+        const std::size_t size = count();
+        return bytes_.substr(std::exchange(at_, at_ + size), size);
+    }
+
+    template <std::integral T>
+    [[gnu::always_inline]] void get(T& value) {
         std::uint64_t bits = 0;
         for (unsigned shift = 0;; shift += 7) {
             require(at_ < bytes_.size() && shift < 64);
@@ -101,12 +123,14 @@ private:
         if constexpr (std::is_signed_v<T>) bits = bits >> 1 ^ (0 - (bits & 1));
         value = static_cast<T>(bits);
     }
-    void get(RankList& ranks) { ranks = RankList(next<std::vector<int>>()); }
-    void get(std::string& text) {
-        const std::size_t size = count();
-        text = bytes_.substr(at_, size);
-        at_ += size;
+    void get(double& value) {
+        value = std::bit_cast<double>(__builtin_bswap64(next<std::uint64_t>()));
+        require(std::isfinite(value));
     }
+    void get(std::string& text) { text = sized(); }
+    void get(TimeRange& range) { range = {next<Nanos>(), next<Nanos>()}; }
+    void get(RankList& ranks) { ranks = RankList(next<std::vector<int>>()); }
+    void get(Kinds<KindMask>& kinds) { kinds.mask = maskOfCode(next<std::uint64_t>()); }
     template <class T>
     void get(std::optional<T>& value) {
         if (next<bool>()) value = next<T>();
@@ -114,6 +138,7 @@ private:
     template <class T>
     void get(std::vector<T>& items) {
         for (std::size_t left = count(); left > 0; --left) get(items.emplace_back());
+        items.shrink_to_fit();
     }
     template <class T, std::size_t Size>
     void get(std::array<T, Size>& items) {
@@ -125,13 +150,44 @@ private:
         for (std::size_t left = count(); left > 0; --left) get(items[next<std::string>()]);
     }
     template <class T>
-        requires(!Scalar<T>)
+        requires(!std::integral<T>)
     void get(T& value) {
-        std::apply([this](auto&... fields) { (*this)(fields...); }, fieldsOf(value));
+        if constexpr (std::is_enum_v<T>) {
+            constexpr auto kCodes = codesOf(T());
+            const auto code = next<std::uint64_t>();
+            // A later release may know more kinds and operations.
+            if constexpr (requires { T::Other; }) {
+                value = code < kCodes.size() ? kCodes[code] : T::Other;
+            } else {
+                require(code < kCodes.size());
+                value = kCodes[code];
+            }
+        } else {
+            Decoder fields(sized());
+            fields.isRecord_ = true;
+            fieldsOf(value, fields);
+        }
     }
 
     std::string_view bytes_;
     std::size_t at_ = 0;
+    bool isRecord_ = false;
+};
+
+/// Neighbouring values are close, so their differences are short. Arithmetic wraps on purpose.
+class Delta {
+public:
+    std::int64_t encode(auto value) {
+        const auto bits = static_cast<std::uint64_t>(value);
+        return static_cast<std::int64_t>(bits - std::exchange(last_, bits));
+    }
+    template <class T>
+    T decode(Decoder& in) {
+        return static_cast<T>(last_ += static_cast<std::uint64_t>(in.next<std::int64_t>()));
+    }
+
+private:
+    std::uint64_t last_ = 0;
 };
 
 }  // namespace ranklane::stored

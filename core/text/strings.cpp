@@ -1,6 +1,8 @@
 #include "core/text/strings.h"
 
 #include <fmt/format.h>
+#include <simdjson.h>
+#include <unicode/unistr.h>
 
 namespace ranklane {
 
@@ -82,33 +84,11 @@ bool naturalLess(std::string_view a, std::string_view b) {
     return (i == a.size()) != (j == b.size()) ? i == a.size() : a < b;
 }
 
-std::size_t utf8SequenceLength(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    const unsigned lead = byte(0);
-    if (lead < 0x80) return 1;
-    if (lead < 0xC2 || lead > 0xF4) return 0;
-    const std::size_t length =
-        2 + static_cast<std::size_t>(lead >= 0xE0) + static_cast<std::size_t>(lead >= 0xF0);
-    if (text.size() < length) return 0;
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((byte(i) & 0xC0U) != 0x80) return 0;
-    }
-    const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
-    const bool noCharacter = (lead == 0xED && byte(1) >= 0xA0) || (lead == 0xF4 && byte(1) >= 0x90);
-    return overlong || noCharacter ? 0 : length;
-}
-
 std::string validUtf8(std::string_view text) {
-    if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; }))
-        return std::string(text);
+    if (simdjson::validate_utf8(text)) return std::string(text);
     std::string valid;
-    valid.reserve(text.size());
-    while (!text.empty()) {
-        const std::size_t length = utf8SequenceLength(text);
-        valid += length == 0 ? "\uFFFD" : text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return valid;
+    return icu::UnicodeString::fromUTF8({text.data(), static_cast<std::int32_t>(text.size())})
+        .toUTF8String(valid);
 }
 
 void appendJsonString(std::string& out, std::string_view text) {
@@ -117,19 +97,12 @@ void appendJsonString(std::string& out, std::string_view text) {
     const auto plain =
         static_cast<std::size_t>(std::ranges::find_if_not(text, isPlain) - text.begin());
     out.append(text.data(), plain);
-    for (std::size_t at = plain; at < text.size(); ++at) {
-        const auto byte = static_cast<unsigned char>(text[at]);
-        if (byte == '"' || byte == '\\') out += '\\';
-        if (byte < 0x20) {
-            out += fmt::format("\\u{:04x}", byte);
-        } else if (byte < 0x80) {
-            out += text[at];
-        } else if (const std::size_t length = utf8SequenceLength(text.substr(at)); length > 0) {
-            out += text.substr(at, length);
-            at += length - 1;
-        } else {
-            out += "\uFFFD";
-        }
+    for (const char c : plain == text.size() ? "" : validUtf8(text.substr(plain))) {
+        if (c == '"' || c == '\\') out += '\\';
+        if (static_cast<unsigned char>(c) < 0x20)
+            out += fmt::format("\\u{:04x}", static_cast<int>(c));
+        else
+            out += c;
     }
     out += '"';
 }

@@ -70,9 +70,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// Orders "rank-2" before "rank-10".
 bool naturalLess(std::string_view a, std::string_view b);
 
-/// The length of the valid UTF-8 sequence that `text` starts with, or 0.
-std::size_t utf8SequenceLength(std::string_view text);
-/// Puts U+FFFD for every byte that is not valid UTF-8.
+/// Puts U+FFFD for what is not valid UTF-8.
 std::string validUtf8(std::string_view text);
 /// Appends `text` as a JSON string, with its quotes.
 void appendJsonString(std::string& out, std::string_view text);

@@ -66,13 +66,12 @@ BENCHMARK(NlohmannSax)->UseRealTime()->Iterations(1);
 void timeEverything(benchmark::State& state, const fs::path& path) {
     std::size_t bytes = 0;
     for ([[maybe_unused]] auto round : state) {
-        const StudyPointer study = studyJob(loadJob({path}).job);
+        const auto budget = std::make_shared<MemoryBudget>(MemoryBudget::defaultBytes());
+        const StudyPointer study = studyJob(loadJob({path}, {.budget = budget}).job);
         benchmark::DoNotOptimize(statisticsByName(*study, {}));
         benchmark::DoNotOptimize(measureGpuTime(*study));
         benchmark::DoNotOptimize(searchSlices(*study, containing("a"), true));
-        bytes = 0;
-        for (const auto& trace : study->job().traces())
-            bytes += trace->detail->get()->memoryBytes();
+        bytes = budget->cache()->heldBytes();
     }
     state.counters["detail_MB"] = static_cast<double>(bytes) / 1e6;
 }

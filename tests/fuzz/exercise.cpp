@@ -14,17 +14,15 @@ namespace {
 
 /// What a click on the last slice of each row would work out.
 void selectSlices(const Trace& trace) {
-    const DetailSlot::Pointer detail = trace.detail->get();
-    ArgsReader args(detail->args);
+    DetailReader detail(trace);
     int left = 8;
-    for (LaneId lane = 0; lane < detail->lanes.size(); ++lane) {
-        for (std::uint32_t row = 0; row < detail->lanes[lane].size() && left-- > 0; ++row) {
-            const std::span<const Slice> slices = detail->lanes[lane][row].tree.slices();
-            if (slices.empty()) continue;
-            const SlicePlace place = detail->placeOf(lane, row, slices.back());
-            launchChain(*detail, place, flowsOf(*detail, place));
-            launchedCollective(*detail, place);
-            const auto launch = readLaunch(args.text(slices.back().args));
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        for (std::uint32_t row = 0; row < detail.rowCount(lane) && left-- > 0; ++row) {
+            const auto last = detail.at({lane, row, detail.row(lane, row).size - 1});
+            if (!last) continue;
+            launchChain(detail, *last, flowsOf(detail, *last));
+            launchedCollective(detail, *last);
+            const auto launch = readLaunch(detail.args(last->slice.args));
             if (launch && !trace.devices.empty()) estimateOccupancy(*launch, trace.devices.front());
         }
     }

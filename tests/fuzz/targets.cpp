@@ -10,10 +10,11 @@
 #include "core/readers/rank_list.h"
 #include "core/readers/step_log/log_reader.h"
 #include "core/stored/saved_view.h"
-#include "core/stored/trace_codec.h"
+#include "core/stored/v1/index_reader.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 #include "tests/fuzz/exercise.h"
+#include "tests/fuzz/stored_parts.h"
 
 namespace ranklane::fuzzing {
 namespace {
@@ -44,9 +45,7 @@ void fuzzReader(const Reader& reader, std::string_view bytes) {
     try {
         exercise(Job(traces));
         // What can be read can be indexed, and the index can be read.
-        const Trace& trace = *traces.back();
-        stored::checkFit(stored::decodeSummary(stored::encodeSummary(trace)),
-                         stored::decodeDetail(stored::encodeDetail(*trace.detail->get())));
+        partsOf(*traceFrom(partsOf(*traces.back())));
     } catch (const ReadError&) {
         std::terminate();  // Prints the message.
     }
@@ -72,16 +71,31 @@ void fuzzNsight(std::string_view bytes) {
 }
 
 /// Takes the summary and the detail unpacked, or no mutation would get past their checksums.
+void fuzzFirstIndex(std::string_view bytes) {
+    const std::size_t split = bytes.find(kNextFile);
+    if (split == std::string_view::npos) return;
+    exercise(Job({std::make_shared<Trace>(stored::v1::decode(bytes.substr(0, split),
+                                                             bytes.substr(split + kNextFile.size()),
+                                                             *std::make_shared<BlockCache>()))}));
+}
+
+/// Takes a trace, and then changes to the unpacked parts of its index: three bytes each, for the
+/// part, the place in it and the new value.
 void fuzzIndex(std::string_view bytes) {
     const std::size_t split = bytes.find(kNextFile);
     if (split == std::string_view::npos) return;
-    auto trace =
-        std::make_shared<Trace>(stored::decodeSummary(stored::packFrame(bytes.substr(0, split))));
-    auto detail = std::make_shared<const Detail>(
-        stored::decodeDetail(stored::packFrame(bytes.substr(split + kNextFile.size()))));
-    stored::checkFit(*trace, *detail);
-    trace->detail = std::make_shared<DetailSlot>(detail);
-    exercise(Job({trace}));
+    StoredParts parts = partsOf(*readWith(kChromeReader, bytes.substr(0, split), 0, 1 << 16));
+    std::vector<std::string*> all;
+    for (auto& [type, plain] : parts.summary) all.push_back(&plain);
+    for (std::string& plain : parts.blocks) all.push_back(&plain);
+    for (bytes.remove_prefix(split + kNextFile.size()); bytes.size() >= 3; bytes.remove_prefix(3)) {
+        const auto number = [&](std::size_t i) -> std::size_t {
+            return static_cast<unsigned char>(bytes[i]);
+        };
+        std::string& part = *all[number(0) % 32 % all.size()];
+        part[(number(0) / 32 * 256 + number(1)) % part.size()] = bytes[2];
+    }
+    exercise(Job({traceFrom(std::move(parts))}));
 }
 
 /// What users type, and the layers around a file: encodings, compression and archives.
@@ -108,6 +122,7 @@ void (*targetNamed(const char* name))(std::string_view) {
         {"log", [](std::string_view bytes) { fuzzReader(kLogReader, bytes); }},
         {"nsight", fuzzNsight},
         {"index", fuzzIndex},
+        {"index1", fuzzFirstIndex},
         {"view", [](std::string_view bytes) { parseSavedView(bytes, "/nowhere"); }},
         {"text", fuzzText}};
     return targets.at(name != nullptr ? name : "json");

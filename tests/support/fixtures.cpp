@@ -4,6 +4,7 @@
 #include "core/io/output_file.h"
 #include "core/io/sources.h"
 #include "core/load/read_trace.h"
+#include "core/stored/index_file.h"
 
 namespace ranklane::testing {
 namespace fs = std::filesystem;
@@ -55,16 +56,15 @@ std::string refusalOf(std::string bytes, const std::string& name) {
 }
 
 std::vector<FlatSlice> slicesOf(const Trace& trace) {
-    const DetailSlot::Pointer detail = trace.detail->get();
-    ArgsReader args(detail->args);
+    DetailReader detail(trace);
     std::vector<FlatSlice> all;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        for (std::uint32_t row = 0; row < detail->lanes[lane].size(); ++row) {
-            for (const Slice& slice : detail->lanes[lane][row].tree.slices()) {
-                all.push_back({trace.laneTitle(lane), detail->placeOf(lane, row, slice),
-                               detail->labels[slice.label], slice.start, slice.end,
-                               std::string(args.text(slice.args))});
-            }
+        for (std::uint32_t row = 0; row < detail.rowCount(lane); ++row) {
+            detail.forEach(lane, row, TimeRange::all(), [&](const PlacedSlice& each) {
+                all.push_back({trace.laneTitle(lane), each, detail.label(each.slice),
+                               each.slice.start, each.slice.end,
+                               std::string(detail.args(each.slice.args))});
+            });
         }
     }
     std::ranges::stable_sort(
@@ -92,12 +92,35 @@ Strings fingerprint(const Trace& trace) {
     Strings lines;
     for (const FlatSlice& slice : slicesOf(trace)) {
         lines.push_back(fmt::format("{} row {}: {}/{} form {} {}..{} {}", slice.lane,
-                                    slice.place.row, slice.label.category, slice.label.name,
+                                    slice.placed.place.row, slice.label.category, slice.label.name,
                                     static_cast<int>(slice.label.form), slice.start, slice.end,
                                     slice.args.empty() ? "" : Json::parse(slice.args).dump()));
     }
     std::ranges::sort(lines);
     return lines;
+}
+
+std::vector<FlowPoint> flowPointsOf(const Trace& trace) {
+    std::vector<FlowPoint> points;
+    DetailReader(trace).forEachFlowPoint([](const FlowBatch&) { return true; },
+                                         [&](const FlowPoint& point) { points.push_back(point); });
+    return points;
+}
+
+std::vector<CounterSample> samplesOf(const Trace& trace, std::uint32_t counter) {
+    std::vector<CounterSample> samples;
+    DetailReader(trace).forEachSample(counter, TimeRange::all(), -1, [&](const SampleRun& each) {
+        samples.push_back({each.start, each.last});
+    });
+    return samples;
+}
+
+std::string indexBytesOf(const Trace& trace) {
+    const TempFolder folder;
+    Trace original = trace;
+    if (!trace.indexedFrom.empty()) original.path = trace.indexedFrom;
+    writeIndex(original, {}, folder / "index");
+    return readFile(folder / "index");
 }
 
 Strings noteKinds(const Trace& trace) {

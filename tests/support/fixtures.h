@@ -8,6 +8,7 @@
 
 #include "core/analysis/study.h"
 #include "core/load/loader.h"
+#include "core/model/detail_reader.h"
 #include "core/text/strings.h"
 #include "tests/support/catch.h"
 
@@ -46,7 +47,7 @@ std::string refusalOf(std::string bytes, const std::string& name = "trace");
 
 struct FlatSlice {
     std::string lane;
-    SlicePlace place;
+    PlacedSlice placed;
     Label label;
     Nanos start = 0;
     Nanos end = 0;
@@ -59,6 +60,10 @@ FlatSlice sliceNamed(const Trace& trace, std::string_view name);
 Strings outline(const Trace& trace);
 /// Each slice with its lane, row and args.
 Strings fingerprint(const Trace& trace);
+std::vector<FlowPoint> flowPointsOf(const Trace& trace);
+std::vector<CounterSample> samplesOf(const Trace& trace, std::uint32_t counter);
+/// All that an index holds of it.
+std::string indexBytesOf(const Trace& trace);
 Strings noteKinds(const Trace& trace);
 
 /// A complete event. Times are in microseconds.

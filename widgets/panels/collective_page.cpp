@@ -116,7 +116,8 @@ Page collectiveCallPage(Workspace& workspace) {
 
     std::vector<Page::Link> links;
     if (selection.slice && !selection.slice->launchChain.empty()) {
-        const SliceRef launch{selection.slice->ref.trace, selection.slice->launchChain.back()};
+        const SliceRef launch{selection.slice->ref.trace,
+                              selection.slice->launchChain.back().place};
         links.push_back({"Go to launch call", [&workspace, launch] {
                              workspace.select(launch, Workspace::Reveal::Scroll);
                          }});

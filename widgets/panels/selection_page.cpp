@@ -51,15 +51,15 @@ Facts argsOf(const std::string& text) {
 }
 
 void addLinks(Page& page, Workspace& workspace, const SelectedSlice& own, std::string_view heading,
-              std::span<const SlicePlace> places) {
+              std::span<const PlacedSlice> places) {
     if (places.empty()) return;
     page.heading(heading);
     if (places.size() > kMostLinks)
         page.line(fmt::format("… {} more", places.size() - kMostLinks), Page::Tone::Faint);
-    for (const SlicePlace place : places.last(std::min(places.size(), kMostLinks))) {
-        const std::string& name = own.detail->labelAt(place).name;
+    for (const PlacedSlice& other : places.last(std::min(places.size(), kMostLinks))) {
+        const std::string& name = (*own.labels)[other.slice.label].name;
         page.links({{fmt::format("{}{}", name.substr(0, 120), name.size() > 120 ? "…" : ""),
-                     [&workspace, ref = SliceRef{own.ref.trace, place}] {
+                     [&workspace, ref = SliceRef{own.ref.trace, other.place}] {
                          workspace.select(ref, Workspace::Reveal::Scroll);
                      }}});
     }

@@ -33,7 +33,7 @@ std::vector<QRgb>& BandPainter::coloursOf(const Frame& frame, std::uint32_t trac
         colouring_ = colouring;
     }
     std::vector<QRgb>& colours = colours_[trace];
-    colours.resize(detail.labels.size());
+    colours.resize(detail.labels->size());
     return colours;
 }
 
@@ -61,21 +61,21 @@ void BandPainter::addBar(const Frame& frame, const RowSource& source, const Slic
     raster_.fill(from, std::max(to, from + 1), bar);
 }
 
-void BandPainter::rasterise(const Frame& frame, const IntervalTree& tree, const RowSource& source,
-                            const Detail& detail) {
+void BandPainter::rasterise(const Frame& frame, const RowSource& source, DetailReader& detail,
+                            const IntervalTree* hits) {
     const Nanos shift = frame.study().shift(source.trace, source.lane);
     const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
                           frame.columns());
     const double narrowest = kNarrowestBar * frame.pixelRatio;
-    std::vector<QRgb>& colours = coloursOf(frame, source.trace, detail);
+    std::vector<QRgb>& colours = coloursOf(frame, source.trace, detail.detail());
     const auto colourOf = [&](LabelId label) {
         QRgb& colour = colours[label];
         return colour != 0 ? colour
-                           : colour = frame.theme.sliceColour(detail.labels[label],
+                           : colour = frame.theme.sliceColour(detail.label(label),
                                                               frame.scene.colourByName);
     };
     const auto onSlice = [&](const Slice& slice) {
-        const Label& label = detail.labels[slice.label];
+        const Label& label = detail.label(slice);
         if (!source.shows(slice, label)) return;
         const double from = scale.columnOf(slice.start);
         const double to = scale.columnOf(slice.end);
@@ -87,19 +87,31 @@ void BandPainter::rasterise(const Frame& frame, const IntervalTree& tree, const 
             raster_.shade(from, to, colourOf(slice.label), 1);
     };
     if (source.onlyUnfinished) {
-        if (!tree.slices().empty()) onSlice(tree.slices().back());
+        const auto last =
+            detail.at({source.lane, source.row, detail.row(source.lane, source.row).size - 1});
+        if (last && (hits == nullptr || hits->slices().back() == last->slice)) onSlice(last->slice);
         return;
     }
+    const auto onRun = [&](const Run& run) {
+        const double density =
+            detail.label(run.longest).form == Form::Mark ? 4 : ratio(run.busy, run.end - run.start);
+        raster_.shade(scale.columnOf(run.start), scale.columnOf(run.end), colourOf(run.longest),
+                      density);
+    };
+    // Grey, so that what is still on its way cannot be taken for work.
+    const auto onMissing = [&](const Run& run) {
+        lacksBlocks_ = true;
+        raster_.shade(scale.columnOf(run.start), scale.columnOf(run.end), frame.theme.line.rgb(),
+                      1);
+    };
     // A run is 16 slices or more in four columns, or 4 in two: their order could hardly be seen.
-    tree.visit({scale.timeAt(-kMarkWidth), scale.timeAt(frame.columns())},
-               static_cast<Nanos>(4 * scale.nanosPerColumn()), source.kinds, onSlice,
-               [&](const IntervalTree::Run& run) {
-                   const double density = detail.labels[run.longest].form == Form::Mark
-                                              ? 4
-                                              : ratio(run.busy, run.end - run.start);
-                   raster_.shade(scale.columnOf(run.start), scale.columnOf(run.end),
-                                 colourOf(run.longest), density);
-               });
+    const RunQuery query{{scale.timeAt(-kMarkWidth), scale.timeAt(frame.columns())},
+                         static_cast<Nanos>(4 * scale.nanosPerColumn()),
+                         source.kinds};
+    if (hits != nullptr)
+        hits->visit(query, onSlice, onRun);
+    else
+        detail.visit(source.lane, source.row, query, onSlice, onRun, onMissing);
 }
 
 /// Stands in for a rank's summary rows until its detail is back in memory.
@@ -133,16 +145,18 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
     raster_.reset(frame.columns());
     if (placed.band->type == Band::Type::Rank) rasteriseActivity(frame, *placed.band, row);
     for (const RowSource& source : sources) {
-        if (const Detail* detail = frame.detailOf(source.trace))
-            rasterise(frame, detail->lanes[source.lane][source.row].tree, source, *detail);
+        if (DetailReader* detail = frame.detailOf(source.trace))
+            rasterise(frame, source, *detail);
+        else
+            lacksBlocks_ = true;
     }
     if (const auto& search = frame.scene.search) {
         raster_.fade();
         for (const RowSource& source : sources) {
             const auto hits = search->rows.find({source.trace, source.lane, source.row});
-            const Detail* detail = frame.detailOf(source.trace);
+            DetailReader* detail = frame.detailOf(source.trace);
             if (hits != search->rows.end() && detail != nullptr)
-                rasterise(frame, hits->second, source, *detail);
+                rasterise(frame, source, *detail, &hits->second);
         }
     }
 
@@ -173,31 +187,52 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
 
 void BandPainter::paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed) {
     const Band& band = *placed.band;
-    const Detail* detail = frame.detailOf(band.trace);
+    DetailReader* detail = frame.detailOf(band.trace);
     if (detail == nullptr) return;
     const Trace& trace = frame.job().trace(band.trace);
     const Counter& counter = trace.counters[band.index];
-    const CounterSeries& series = detail->counters[band.index];
+    const CounterSeries& series = detail->detail().counters[band.index];
     const Nanos shift =
         frame.study().shift(GroupRef{band.trace, trace.processes[counter.process].group});
     const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
                           frame.plotWidth());
-    const double low = std::min(0.0, series.lowest());
+    const double low = std::min(0.0, series.lowest);
     const double tall = band.height - 2 * kBandPadding - 2;
     const QColor colour = frame.theme.dark ? QColor(0x35567d) : QColor(0xb9d0ec);
 
+    // The highest value in each column, which is also the one in force as the column starts.
+    std::vector<double> peaks(static_cast<std::size_t>(frame.plotWidth()) + 1, -INFINITY);
+    const auto columnOf = [&](Nanos time) {
+        return static_cast<std::size_t>(
+            std::clamp<double>(scale.columnOf(time), -1, frame.plotWidth()) + 1);
+    };
+    const auto raise = [&](TimeRange range, double value) {
+        for (std::size_t x = std::max<std::size_t>(1, columnOf(range.start));
+             x <= columnOf(range.end); ++x)
+            peaks[x - 1] = std::max(peaks[x - 1], value);
+    };
+    std::optional<SampleRun> before;
+    detail->forEachSample(band.index, {scale.timeAt(0), scale.timeAt(frame.plotWidth())},
+                          static_cast<Nanos>(scale.nanosPerColumn()), [&](const SampleRun& run) {
+                              if (before) raise({before->end, run.start}, before->last);
+                              // A run that is wider than a column stands in for a block that is not
+                              // at hand.
+                              const bool standsIn =
+                                  static_cast<double>(run.end - run.start) > scale.nanosPerColumn();
+                              lacksBlocks_ = lacksBlocks_ || standsIn;
+                              if (!standsIn) raise({run.start, run.end}, run.peak);
+                              before = run;
+                          });
+    if (before) raise({before->end, trace.view.end}, before->last);
+    peaks.back() = -INFINITY;
+
     int runStart = 0;
     int runHeight = 0;
-    std::size_t before = series.countUpTo(scale.timeAt(0));
     for (int x = 0; x <= frame.plotWidth(); ++x) {
-        const std::size_t upTo = series.countUpTo(scale.timeAt(x + 1));
-        int height = 0;
-        if (upTo > 0 && x < frame.plotWidth() && scale.timeAt(x) <= trace.view.end) {
-            const double peak = series.peak(std::max<std::size_t>(before, 1) - 1, upTo);
-            const double share = (peak / 2 - low / 2) / (series.highest() / 2 - low / 2);
-            height = 1 + (share > 0 ? static_cast<int>(tall * share) : 0);
-        }
-        before = upTo;
+        const double peak = peaks[static_cast<std::size_t>(x)];
+        const double share = (peak / 2 - low / 2) / (series.highest / 2 - low / 2);
+        const int height =
+            std::isinf(peak) ? 0 : 1 + (share > 0 ? static_cast<int>(tall * share) : 0);
         if (height == runHeight) continue;
         if (runHeight > 0)
             painter.fillRect(frame.headerWidth + runStart,
@@ -208,12 +243,13 @@ void BandPainter::paintCounter(QPainter& painter, const Frame& frame, const Plac
     }
     painter.setPen(frame.theme.text);
     labels_.draw(painter, QRectF(frame.headerWidth + 4, placed.rowTop(0), 240, kRowHeight),
-                 "peak " + formatCounterValue(counter, series.highest()), frame.asVectors);
+                 "peak " + formatCounterValue(counter, series.highest), frame.asVectors);
 }
 
 void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand& placed,
                         const QRect& clip) {
-    if (placed.band->type == Band::Type::Counter) return paintCounter(painter, frame, placed);
+    lacksBlocks_ = false;
+    if (placed.band->type == Band::Type::Counter) paintCounter(painter, frame, placed);
     const int rows = rowCount(frame.job(), *placed.band);
     for (int row = std::max(0, (clip.top() - placed.rowTop(0)) / kRowHeight);
          row < rows && placed.rowTop(row) <= clip.bottom(); ++row) {
@@ -225,8 +261,17 @@ void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand&
     if (band.type == Band::Type::Rank && !band.expandable && rows == 0)
         remark = "no entries in this rank's dump";
     if (band.type == Band::Type::Lane && frame.detailOf(band.trace) == nullptr) remark = "loading…";
+    const bool damaged =
+        lacksBlocks_ && frame.isDamaged &&
+        std::ranges::any_of(frame.job().ranks()[band.slot].parts,
+                            [&](GroupRef part) { return frame.isDamaged(part.trace); });
+    if (damaged) remark = "part of this lane cannot be read";
     if (remark.empty()) return;
-    painter.setPen(frame.theme.faint);
+    if (damaged)
+        painter.fillRect(frame.headerWidth, placed.rowTop(0),
+                         12 + static_cast<int>(labels_.widthOf(remark)), kRowHeight - 1,
+                         frame.theme.alarmFill);
+    painter.setPen(damaged ? frame.theme.alarm : frame.theme.faint);
     labels_.draw(painter, QRectF(frame.headerWidth + 6, placed.rowTop(0), 300, kRowHeight), remark,
                  frame.asVectors);
 }

@@ -15,8 +15,9 @@ public:
     void paint(QPainter& painter, const Frame& frame, const PlacedBand& placed, const QRect& clip);
 
 private:
-    void rasterise(const Frame& frame, const IntervalTree& tree, const RowSource& source,
-                   const Detail& detail);
+    /// The source's row, or else only the search's `hits` in it.
+    void rasterise(const Frame& frame, const RowSource& source, DetailReader& detail,
+                   const IntervalTree* hits = nullptr);
     void rasteriseActivity(const Frame& frame, const Band& band, int row);
     void addBar(const Frame& frame, const RowSource& source, const Slice& slice, const Label& label,
                 QRgb colour, const TimeScale& scale);
@@ -26,6 +27,7 @@ private:
     std::vector<QRgb>& coloursOf(const Frame& frame, std::uint32_t trace, const Detail& detail);
 
     RowRaster raster_;
+    bool lacksBlocks_ = false;  ///< Whether the band in hand does.
     LabelCache labels_;
     /// By trace and label; 0 until first needed. They hold for one job, theme and way of colouring.
     std::unordered_map<std::uint32_t, std::vector<QRgb>> colours_;

@@ -7,8 +7,8 @@
 
 namespace ranklane {
 
-/// Holds the detail of the traces on screen, and fetches in the background what has left memory.
-/// Holding it means that even a tiny memory budget cannot take away what is being looked at.
+/// Holds the blocks on screen, and fetches in the background those that are out of memory. Holding
+/// them means that even a tiny memory budget cannot take away what is being looked at.
 class DetailKeeper {
 public:
     DetailKeeper(Workspace& workspace, std::function<void()> onFetched)
@@ -16,20 +16,30 @@ public:
           onFetched_(std::move(onFetched)),
           fetching_(workspace.reporter()) {}
 
-    /// Null if it has to be fetched first.
-    const Detail* find(std::uint32_t trace);
-    void beginFrame() { previous_ = std::exchange(held_, {}); }
-    /// Lets go of what the frame did not use, and starts to fetch what it lacked.
-    void endFrame();
+    /// A reader that never waits for a disk. Null if the trace's outline has to be fetched first.
+    DetailReader* find(std::uint32_t trace);
+    /// Whether some of a trace's detail could not be read.
+    bool isDamaged(std::uint32_t trace) const { return damaged_.contains(trace); }
+    void beginFrame();
+    /// Lets go of what the frame did not use.
+    void endFrame() { previous_.clear(); }
+    /// Starts to fetch what has been asked for in vain.
+    void fetchMissing();
     void clear();
 
 private:
-    using Details = std::map<std::uint32_t, DetailSlot::Pointer>;
+    using Contents = std::unordered_map<BlockPointer, ContentPointer>;
+
+    ContentPointer hold(const BlockPointer& block, std::uint32_t trace);
 
     Workspace& workspace_;
     std::function<void()> onFetched_;
-    Details held_;
-    Details previous_;
+    std::map<std::uint32_t, DetailReader> readers_;
+    Contents held_;
+    Contents previous_;
+    std::map<BlockPointer, std::uint32_t> missing_;  ///< With its trace.
+    std::set<BlockPointer> unreadable_;
+    std::set<std::uint32_t> damaged_;
     Background fetching_;
 };
 

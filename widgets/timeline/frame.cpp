@@ -62,17 +62,15 @@ QRectF Frame::barRect(const PlacedBand& placed, int row, TimeRange range) const 
             kRowHeight - 1};
 }
 
-std::optional<QRectF> Frame::barRect(const PlacedBand& placed, SliceRef slice,
-                                     const Detail& detail) const {
+std::optional<QRectF> Frame::barRect(const PlacedBand& placed, std::uint32_t trace,
+                                     const PlacedSlice& slice, Kind kind) const {
     const auto row =
-        rowShowing(job(), *placed.band, {slice.trace, slice.place.lane, slice.place.row},
-                   detail.labelAt(slice.place).kind);
+        rowShowing(job(), *placed.band, {trace, slice.place.lane, slice.place.row}, kind);
     if (!row) return std::nullopt;
-    return barRect(placed, *row,
-                   study().aligned(slice.trace, slice.place.lane, detail.at(slice.place).range()));
+    return barRect(placed, *row, study().aligned(trace, slice.place.lane, slice.slice.range()));
 }
 
-std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point) {
+std::optional<SliceHit> sliceAt(const Frame& frame, QPoint point) {
     constexpr double kReach = 4;
     const auto placed = frame.bandAt(point.y());
     if (!placed || point.x() < frame.headerWidth) return std::nullopt;
@@ -82,26 +80,26 @@ std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point) {
     const auto reach =
         static_cast<Nanos>(kReach * frame.pixelRatio * frame.scale().nanosPerColumn());
 
-    std::optional<SliceRef> best;
+    std::optional<SliceHit> best;
     Nanos bestDistance = reach;
     Nanos firstUnfinished = kOpenEnd;
     for (const RowSource& source : sourcesOf(frame.job(), *placed->band, row)) {
-        const Detail* detail = frame.detailOf(source.trace);
+        DetailReader* detail = frame.detailOf(source.trace);
         if (detail == nullptr) continue;
         const Nanos time = aligned - frame.study().shift(source.trace, source.lane);
-        const IntervalTree& tree = detail->lanes[source.lane][source.row].tree;
-        const auto nearest = tree.nearest(time, reach);
+        const auto nearest = detail->nearest(source.lane, source.row, time, reach);
         if (!nearest) continue;
         // In a summary, the nearest slice may be of a kind that the row leaves out.
-        for (std::size_t i = std::max<std::size_t>(*nearest, 8) - 8;
-             i < std::min(*nearest + 8, tree.slices().size()); ++i) {
-            const Slice& slice = tree.slices()[i];
+        for (std::uint32_t i = std::max(nearest->place.index, 8U) - 8; i < nearest->place.index + 8;
+             ++i) {
+            const auto each = detail->at({source.lane, source.row, i});
+            if (!each) continue;
+            const Slice& slice = each->slice;
             const Nanos distance = std::max({Nanos{0}, slice.start - time, time - slice.end});
-            if (distance > bestDistance || !source.shows(slice, detail->labels[slice.label]))
-                continue;
+            if (distance > bestDistance || !source.shows(slice, detail->label(slice))) continue;
             if (slice.unfinished() && slice.start > firstUnfinished) continue;
             if (slice.unfinished()) firstUnfinished = slice.start;
-            best = SliceRef{source.trace, detail->placeOf(source.lane, source.row, slice)};
+            best = SliceHit{source.trace, *each, &detail->label(slice)};
             bestDistance = distance;
         }
     }

@@ -11,8 +11,8 @@
 
 namespace ranklane {
 
-/// Gives a trace's detail, or null while it is out of memory. It must outlive the frame.
-using DetailLookup = std::function<const Detail*(std::uint32_t trace)>;
+/// Gives a trace's detail, or null while its outline is out of memory.
+using DetailLookup = std::function<DetailReader*(std::uint32_t trace)>;
 
 /// A band, and where it is on screen.
 struct PlacedBand {
@@ -39,6 +39,8 @@ struct Frame {
     int headerWidth = kUsualHeaderWidth;
     double pixelRatio = 1;
     bool asVectors = false;
+    /// Whether what a trace's reader withholds is lost, rather than on its way. May be empty.
+    std::function<bool(std::uint32_t trace)> isDamaged;
 
     const Study& study() const { return *scene.study; }
     const Job& job() const { return study().job(); }
@@ -76,12 +78,20 @@ struct Frame {
     /// Where an aligned range lies in a row; at least a few pixels wide.
     QRectF barRect(const PlacedBand& placed, int row, TimeRange range) const;
     /// The bar of a slice in one band, if that band shows it.
-    std::optional<QRectF> barRect(const PlacedBand& placed, SliceRef slice,
-                                  const Detail& detail) const;
+    std::optional<QRectF> barRect(const PlacedBand& placed, std::uint32_t trace,
+                                  const PlacedSlice& slice, Kind kind) const;
+};
+
+struct SliceHit {
+    std::uint32_t trace = 0;
+    PlacedSlice placed;
+    const Label* label = nullptr;  ///< Valid as long as the frame.
+
+    SliceRef ref() const { return {trace, placed.place}; }
 };
 
 /// The slice under a point, or the nearest within a few pixels.
-std::optional<SliceRef> sliceAt(const Frame& frame, QPoint point);
+std::optional<SliceHit> sliceAt(const Frame& frame, QPoint point);
 /// The lanes that the bands between two heights stand for. A collapsed one stands for all of its
 /// own.
 std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int top, int bottom);

@@ -14,17 +14,17 @@ std::string aboutHeader(const Frame& frame, const Band& band) {
 }
 
 std::string aboutCounter(const Frame& frame, const Band& band, int x) {
-    const Detail* detail = frame.detailOf(band.trace);
+    DetailReader* detail = frame.detailOf(band.trace);
     if (detail == nullptr) return {};
     const Trace& trace = frame.job().trace(band.trace);
     const Counter& counter = trace.counters[band.index];
-    const CounterSeries& series = detail->counters[band.index];
-    const std::size_t count = series.countUpTo(
-        frame.timeAt(x) -
-        frame.study().shift(GroupRef{band.trace, trace.processes[counter.process].group}));
-    return count == 0 ? ""
-                      : fmt::format("{}: {}", counter.name,
-                                    formatCounterValue(counter, series.samples()[count - 1].value));
+    const Nanos time = frame.timeAt(x) - frame.study().shift(GroupRef{
+                                             band.trace, trace.processes[counter.process].group});
+    std::optional<double> value;
+    detail->forEachSample(band.index, {time, time}, 0, [&](const SampleRun& run) {
+        value = run.end <= time ? std::optional(run.last) : std::nullopt;
+    });
+    return value ? fmt::format("{}: {}", counter.name, formatCounterValue(counter, *value)) : "";
 }
 
 }  // namespace
@@ -46,23 +46,22 @@ std::string hoverText(const Frame& frame, QPoint point) {
     const auto hit = sliceAt(frame, point);
     if (!hit) return {};
     const Study& study = frame.study();
-    const Detail& detail = *frame.detailOf(hit->trace);
-    const Slice& slice = detail.at(hit->place);
-    const Label& label = detail.labels[slice.label];
+    const Slice& slice = hit->placed.slice;
+    const Label& label = *hit->label;
     std::string text = fmt::format("{}\nDuration: {}\n{} · {}", label.name.substr(0, 300),
                                    describeDuration(slice, label, false),
                                    frame.job().ranks()[placed->band->slot].title,
-                                   frame.job().trace(hit->trace).laneTitle(hit->place.lane));
+                                   frame.job().trace(hit->trace).laneTitle(hit->placed.place.lane));
     const auto id = label.kind == Kind::Communication
-                        ? study.collectiveAt(hit->trace, hit->place.lane, slice.start)
+                        ? study.collectiveAt(hit->trace, hit->placed.place.lane, slice.start)
                         : std::nullopt;
     if (!id) return text;
     const Figures& figures = study.figures[*id];
     text += "\n" + describeCollective(study, *id) +
             (figures.bytes ? ", " + formatBytes(*figures.bytes) : "");
     if (!figures.last || !figures.transfer) return text;
-    const Nanos waited =
-        figures.lastArrival - study.aligned(hit->trace, hit->place.lane, slice.range()).start;
+    const Nanos waited = figures.lastArrival -
+                         study.aligned(hit->trace, hit->placed.place.lane, slice.range()).start;
     if (waited == 0) return text + "\nArrived last";
     return text + fmt::format("\nArrived {} before {}, the last", formatDuration(waited),
                               frame.job().ranks()[*figures.last].title);

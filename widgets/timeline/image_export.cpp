@@ -36,14 +36,17 @@ public:
 
     void paint(QPaintDevice& device, bool asVectors) const {
         // Only the last few are held, so that a picture of all ranks keeps to the memory budget.
-        std::vector<std::pair<std::uint32_t, DetailSlot::Pointer>> held;
+        std::list<std::pair<std::uint32_t, DetailReader>> held;
         const auto detailOf = [&](std::uint32_t trace) {
             const auto found =
                 std::ranges::find(held, trace, [](const auto& each) { return each.first; });
-            if (found != held.end()) return found->second.get();
-            if (held.size() == 16) held.erase(held.begin());
-            return held.emplace_back(trace, scene_.study->job().trace(trace).detail->get())
-                .second.get();
+            if (found != held.end()) {
+                held.splice(held.end(), held, found);
+            } else {
+                if (held.size() == 16) held.pop_front();
+                held.emplace_back(trace, scene_.study->job().trace(trace));
+            }
+            return &held.back().second;
         };
         const Theme& theme = *request_.theme;
         QPainter painter(&device);

@@ -24,32 +24,35 @@ void outlineMembers(QPainter& painter, const Frame& frame, const PlacedBand& pla
     for (const Member& member : std::ranges::equal_range(frame.study().members(id),
                                                          placed.band->slot, {}, &Member::slot)) {
         const CollectiveCall& call = frame.job().call(member.call);
-        const Detail* detail = frame.detailOf(member.call.trace);
+        DetailReader* detail = frame.detailOf(member.call.trace);
         const auto place = detail == nullptr ? std::nullopt
                                              : sliceStartingAt(*detail, call.lane, call.start,
                                                                maskOf(Kind::Communication));
-        const auto bar =
-            place ? frame.barRect(placed, {member.call.trace, *place}, *detail) : std::nullopt;
+        const auto bar = place
+                             ? frame.barRect(placed, member.call.trace, *place, Kind::Communication)
+                             : std::nullopt;
         if (bar) outline(painter, *bar, frame.theme.text, 1);
     }
 }
 
 /// The start of a slice's bar in the last band that shows it, or just off screen towards its lane.
-QPointF anchorOf(const Frame& frame, const std::vector<PlacedBand>& bands, SliceRef slice,
-                 const Detail& detail) {
+QPointF anchorOf(const Frame& frame, const std::vector<PlacedBand>& bands, const SelectedSlice& own,
+                 const PlacedSlice& slice) {
+    const std::uint32_t trace = own.ref.trace;
     for (auto placed = bands.rbegin(); placed != bands.rend(); ++placed) {
-        if (const auto bar = frame.barRect(*placed, slice, detail))
+        if (const auto bar =
+                frame.barRect(*placed, trace, slice, (*own.labels)[slice.slice.label].kind))
             return {bar->left(), bar->center().y()};
     }
-    const double x = frame.xOf(
-        frame.study().aligned(slice.trace, slice.place.lane, detail.at(slice.place).range()).start);
-    const RankSlot slot = frame.job().slotOf(slice.trace, slice.place.lane);
+    const double x =
+        frame.xOf(frame.study().aligned(trace, slice.place.lane, slice.slice.range()).start);
+    const RankSlot slot = frame.job().slotOf(trace, slice.place.lane);
     for (const PlacedBand& placed : bands) {
         if (placed.band->type == Band::Type::Rank && placed.band->slot == slot &&
             !placed.band->expanded)
             return {x, placed.top + 1.0};
     }
-    const bool isGpu = frame.job().trace(slice.trace).processOf(slice.place.lane).isGpu;
+    const bool isGpu = frame.job().trace(trace).processOf(slice.place.lane).isGpu;
     return {x, isGpu ? Frame::kLanesTop - 20.0 : frame.size.height() + 20.0};
 }
 
@@ -77,18 +80,19 @@ void paintSelection(QPainter& painter, const Frame& frame, const std::vector<Pla
     const SelectedSlice& own = *selection.slice;
     bool shown = false;
     for (const PlacedBand& placed : bands) {
-        const auto bar = frame.barRect(placed, own.ref, *own.detail);
+        const auto bar =
+            frame.barRect(placed, own.ref.trace, {own.ref.place, own.slice()}, own.label().kind);
         if (bar) outline(painter, *bar, frame.theme.text, 2);
         shown = shown || (bar && placed.band->expanded == (placed.band->type == Band::Type::Rank));
     }
     // In a collapsed rank the other end has no place, and an arrow would point at nothing.
     if (!shown) return;
     painter.setRenderHint(QPainter::Antialiasing);
-    const QPointF here = anchorOf(frame, bands, own.ref, *own.detail);
+    const QPointF here = anchorOf(frame, bands, own, {own.ref.place, own.slice()});
     for (const auto* others : {&own.flows.from, &own.flows.to}) {
-        for (const SlicePlace other :
+        for (const PlacedSlice& other :
              std::span(*others).first(std::min(others->size(), kMostArrows))) {
-            const QPointF there = anchorOf(frame, bands, {own.ref.trace, other}, *own.detail);
+            const QPointF there = anchorOf(frame, bands, own, other);
             const bool incoming = others == &own.flows.from;
             paintArrow(painter, incoming ? there : here, incoming ? here : there, frame.theme.text);
         }

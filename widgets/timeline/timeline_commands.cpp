@@ -16,10 +16,9 @@ void focusSelection(Workspace& workspace) {
 void stepInRow(Workspace& workspace, int by) {
     const auto& selected = workspace.selection().slice;
     if (!selected) return;
-    SliceRef next = selected->ref;
-    next.place.index += static_cast<std::uint32_t>(by);
-    if (next.place.index < selected->detail->row(next.place).slices().size())
-        workspace.select(next, Reveal::Scroll);
+    SlicePlace next = selected->ref.place;
+    next.index += static_cast<std::uint32_t>(by);
+    workspace.select({selected->ref.trace, next}, Reveal::Scroll);
 }
 
 void stepInDepth(Workspace& workspace, int by) {
@@ -27,21 +26,27 @@ void stepInDepth(Workspace& workspace, int by) {
     if (!selected) return;
     const SlicePlace place = selected->ref.place;
     const std::uint32_t row = place.row + static_cast<std::uint32_t>(by);
-    if (row >= selected->detail->lanes[place.lane].size()) return;
     const TimeRange own = selected->slice().range();
-    const auto others = selected->detail->lanes[place.lane][row].tree.overlapping(
-        own.length() > 2 ? TimeRange{own.start + 1, own.end - 1} : own);
-    if (!others.empty())
-        workspace.select(
-            {selected->ref.trace, selected->detail->placeOf(place.lane, row, others.front())},
-            Reveal::Scroll);
+    const TimeRange inside = own.length() > 2 ? TimeRange{own.start + 1, own.end - 1} : own;
+    const auto locate = [lane = place.lane, row, inside](DetailReader& detail) {
+        std::optional<PlacedSlice> first;
+        if (row < detail.rowCount(lane)) {
+            detail.forEach(lane, row, inside, [&](const PlacedSlice& each) {
+                first = each;
+                return false;
+            });
+        }
+        return first;
+    };
+    workspace.selectIn(selected->ref.trace, locate, Reveal::Scroll);
 }
 
 void followFlow(Workspace& workspace, bool forward) {
     const auto& selected = workspace.selection().slice;
     if (!selected) return;
-    const std::vector<SlicePlace>& others = forward ? selected->flows.to : selected->flows.from;
-    if (!others.empty()) workspace.select({selected->ref.trace, others.front()}, Reveal::Scroll);
+    const std::vector<PlacedSlice>& others = forward ? selected->flows.to : selected->flows.from;
+    if (!others.empty())
+        workspace.select({selected->ref.trace, others.front().place}, Reveal::Scroll);
 }
 
 void activateBand(Workspace& workspace, const Band& band) {
@@ -74,18 +79,23 @@ void expandAll(Workspace& workspace, bool expanded) {
 
 void selectNearMiddle(TimelineWidget& timeline, const Band& band) {
     const Frame frame = timeline.frame();
-    for (const RowSource& source : sourcesOf(frame.job(), band, 0)) {
-        const Detail* detail = frame.detailOf(source.trace);
-        const Nanos middle = frame.scene.range.start + frame.scene.range.length() / 2 -
-                             frame.study().shift(source.trace, source.lane);
-        const auto index = detail == nullptr ? std::nullopt
-                                             : detail->lanes[source.lane][source.row].tree.nearest(
-                                                   middle, kMaxTime);
-        if (index)
-            return timeline.workspace().select(
-                {source.trace, {source.lane, source.row, static_cast<std::uint32_t>(*index)}},
-                Reveal::Scroll);
-    }
+    const Nanos middle = frame.scene.range.start + frame.scene.range.length() / 2;
+    const std::vector<RowSource> sources = sourcesOf(frame.job(), band, 0);
+    const auto distanceTo = [&](const RowSource& source) {
+        const TimeRange view = frame.job()
+                                   .trace(source.trace)
+                                   .view.shifted(frame.study().shift(source.trace, source.lane));
+        return std::max({Nanos{0}, view.start - middle, middle - view.end});
+    };
+    if (sources.empty()) return;
+    const RowSource source = std::ranges::min(sources, {}, distanceTo);
+    const Nanos time = middle - frame.study().shift(source.trace, source.lane);
+    timeline.workspace().selectIn(
+        source.trace,
+        [source, time](DetailReader& detail) {
+            return detail.nearest(source.lane, source.row, time, kMaxTime);
+        },
+        Reveal::Scroll);
 }
 
 void stepCollective(Workspace& workspace, bool forward) {

@@ -173,7 +173,7 @@ void TimelineInput::click(QPoint point) {
         activateBand(workspace_, *placed->band);
         if (isSticky) workspace_.setScroll(top);
     } else if (const auto hit = sliceAt(frame, point)) {
-        workspace_.select(*hit, Workspace::Reveal::No);
+        workspace_.select(hit->ref(), Workspace::Reveal::No);
     } else if (!markAt(frame, point)) {
         workspace_.clearSelection();
     }
@@ -188,7 +188,7 @@ void TimelineInput::doubleClick(QPoint point) {
     else if (frame.overviewRect().contains(point))
         workspace_.fit();
     else if (const auto hit = sliceAt(frame, point))
-        workspace_.select(*hit, Workspace::Reveal::Zoom);
+        workspace_.select(hit->ref(), Workspace::Reveal::Zoom);
     else
         click(point);
 }
@@ -235,7 +235,7 @@ void TimelineInput::paintFeedback(QPainter& painter, const Frame& frame) const {
     } else if (const auto placed = frame.bandAt(pointer_->y()); placed && drag_ == Drag::None) {
         const auto hit = sliceAt(frame, *pointer_);
         const auto bar =
-            hit ? frame.barRect(*placed, *hit, *frame.detailOf(hit->trace)) : std::nullopt;
+            hit ? frame.barRect(*placed, hit->trace, hit->placed, hit->label->kind) : std::nullopt;
         painter.setClipRect(QRect(QPoint(frame.headerWidth, Frame::kLanesTop), frame.size));
         painter.setPen(frame.theme.faint);
         if (bar) painter.drawRect(bar->adjusted(0, 0, 0, -1));

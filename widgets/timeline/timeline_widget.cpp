@@ -51,10 +51,15 @@ TimelineWidget::TimelineWidget(Workspace& workspace, QWidget* parent)
 
 Frame TimelineWidget::frame() {
     const int bar = scrollBar_->isVisibleTo(this) ? scrollBar_->sizeHint().width() : 0;
-    return {workspace_.scene(),     layout_,
-            Theme::current(),       [this](std::uint32_t trace) { return details_.find(trace); },
-            size() - QSize(bar, 0), std::min(headerWidth_, width() / 2),
-            devicePixelRatioF()};
+    return {workspace_.scene(),
+            layout_,
+            Theme::current(),
+            [this](std::uint32_t trace) { return details_.find(trace); },
+            size() - QSize(bar, 0),
+            std::min(headerWidth_, width() / 2),
+            devicePixelRatioF(),
+            false,
+            [this](std::uint32_t trace) { return details_.isDamaged(trace); }};
 }
 
 ImageRequest TimelineWidget::imageRequest() const {
@@ -178,6 +183,7 @@ void TimelineWidget::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.drawImage(0, 0, picture_);
     input_->paintFeedback(painter, now);
+    details_.fetchMissing();
 }
 
 void TimelineWidget::resizeEvent(QResizeEvent* /*event*/) {

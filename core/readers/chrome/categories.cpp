@@ -21,6 +21,12 @@ bool isHorovodOperation(std::string_view category, std::string_view name) {
                                               "REDUCESCATTER", "BARRIER", "ADASUM"});
 }
 
+void addTraits(Label& label) {
+    label.takesArrows = label.category == "cuda_sync";
+    label.wrapsCollective = label.name.starts_with("nccl") || label.name.starts_with("c10d::") ||
+                            label.name == "record_param_comms";
+}
+
 Kind kindOf(std::string_view category, std::string_view name) {
     if (isOneOf(category, {"kernel", "Kernel"}))
         return isCollectiveKernel(name) ? Kind::Communication : Kind::Compute;

@@ -10,6 +10,9 @@ namespace ranklane::chrome {
 /// pid that is labelled as a GPU.
 Kind kindOf(std::string_view category, std::string_view name);
 
+/// Sets what a label says beyond its kind.
+void addTraits(Label& label);
+
 /// Whether only Kineto writes this category.
 bool isKinetoCategory(std::string_view category);
 /// Whether this is a Flight Recorder entry that a script turned into a trace event.

@@ -85,11 +85,13 @@ void markPlaceholders(TraceBuilder& builder, std::vector<Entry>& entries) {
         lanes.insert(entry.call.lane);
     }
     for (const LaneId lane : lanes) {
-        for (Slice& slice : builder.slices(lane)) {
-            const Label label = builder.labels()[slice.label];
-            if (label.form == Form::Span)
-                slice.label = builder.label(label.name, label.category, label.kind, Form::Mark);
-        }
+        builder.editLane(lane, [&](std::vector<Slice>& slices) {
+            for (Slice& slice : slices) {
+                const Label label = builder.labels()[slice.label];
+                if (label.form == Form::Span)
+                    slice.label = builder.label(label.name, label.category, label.kind, Form::Mark);
+            }
+        });
     }
 }
 
@@ -106,15 +108,17 @@ void addConvertedDumpCalls(TraceBuilder& builder) {
     ArgsReader args(builder.args());
     std::vector<Entry> entries;
     for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
-        for (const Slice& slice : builder.slices(lane)) {
-            const Label& label = builder.labels()[slice.label];
-            if (isRecorderEntry(label.category, label.name)) {
-                entries.push_back(readEntry(lane, slice, label, args.text(slice.args)));
-            } else if (!entries.empty() && entries.back().call.lane == lane &&
-                       entries.back().call.start == slice.start) {
-                entries.back().stack.push_back(readFrame(label));
+        builder.editLane(lane, [&](const std::vector<Slice>& slices) {
+            for (const Slice& slice : slices) {
+                const Label& label = builder.labels()[slice.label];
+                if (isRecorderEntry(label.category, label.name)) {
+                    entries.push_back(readEntry(lane, slice, label, args.text(slice.args)));
+                } else if (!entries.empty() && entries.back().call.lane == lane &&
+                           entries.back().call.start == slice.start) {
+                    entries.back().stack.push_back(readFrame(label));
+                }
             }
-        }
+        });
     }
     markPlaceholders(builder, entries);
 

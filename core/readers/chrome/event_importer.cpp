@@ -23,8 +23,7 @@ void EventImporter::add(Chunk& chunk) {
 }
 
 void EventImporter::note(std::string_view kind, std::string_view message) {
-    ImportNotes& notes = builder_.notes();
-    notes.add(kind, message, notes.countOf(kind) == 0 ? fmt::format("event {}", eventNumber_) : "");
+    builder_.notes().add(kind, message, fmt::format("event {}", eventNumber_));
 }
 
 LaneId EventImporter::laneOf(const RawEvent& event) {
@@ -42,6 +41,7 @@ LabelId EventImporter::labelOf(const RawEvent& event, Form form) {
         label =
             builder_.label(name, category,
                            form == Form::Instant && kind != Kind::Fault ? Kind::Other : kind, form);
+        addTraits(builder_.editLabel(label));
     }
     if (!event.unmeasured || form == Form::Instant) return label;
     const Label measured = builder_.labels()[label];
@@ -64,10 +64,11 @@ void EventImporter::import(const RawEvent& event) {
         case 'B':
         case 'E': {
             const LaneId lane = laneOf(event);
-            if (threadEdges_.size() <= lane) threadEdges_.resize(lane + 1);
-            threadEdges_[lane].push_back(
-                {event.time, labelOf(event, Form::Span), argsOf(event), lane, event.phase == 'B'});
-            const Kind kind = builder_.labels()[threadEdges_[lane].back().label].kind;
+            if (threadEdges_.size() <= lane)
+                threadEdges_.resize(lane + 1, SpanEdges(builder_.cache()));
+            const LabelId label = labelOf(event, Form::Span);
+            threadEdges_[lane].push({event.time, label, argsOf(event), lane, event.phase == 'B'});
+            const Kind kind = builder_.labels()[label].kind;
             if (kind == Kind::Compute && !lanes_.isStream(lane))
                 lanes_.markStream(lane, argsText(event));
             return addBoundFlows(event);
@@ -131,9 +132,10 @@ void EventImporter::addAsync(const RawEvent& event) {
     if (contains("nTp", {&event.phase, 1})) return addInstant(event, lane);
     const std::uint32_t scope =
         asyncScopes_.intern(nestable ? fmt::format("c{}", category) : fmt::format("n{}", name));
-    asyncEdges_[{scope, event.id, event.localId ? lanes_.pidOf(lane) : kNone}].push_back(
-        {event.time, labelOf(event, Form::Span), argsOf(event), lane,
-         event.phase == 'b' || event.phase == 'S'});
+    const std::tuple key(scope, event.id, event.localId ? lanes_.pidOf(lane) : kNone);
+    asyncEdges_.try_emplace(key, builder_.cache())
+        .first->second.push({event.time, labelOf(event, Form::Span), argsOf(event), lane,
+                             event.phase == 'b' || event.phase == 'S'});
 }
 
 void EventImporter::addFlow(const RawEvent& event, FlowRole role) {
@@ -179,6 +181,7 @@ void EventImporter::addMemory(const MemoryReading& reading) {
                 reading.device < 0 ? "CPU" : fmt::format("GPU {}", reading.device);
             entry->second =
                 lanes_.counter(lane, where + (reserved ? " reserved" : " allocated"), true);
+            builder_.trace().counters[entry->second].derived = true;
         }
         builder_.addSample(entry->second, {event.time, static_cast<double>(bytes)});
     };
@@ -189,13 +192,9 @@ void EventImporter::addMemory(const MemoryReading& reading) {
 
 void EventImporter::finish(bool pairInFileOrder) {
     builder_.args().flush();
-    SpanPairing pairing(builder_);
-    const auto pair = [&](std::vector<SpanEdge> edges) {
-        if (!pairInFileOrder) std::ranges::stable_sort(edges, {}, &SpanEdge::time);
-        pairing.pair(edges);
-    };
-    for (auto& edges : threadEdges_) pair(std::move(edges));
-    for (auto& [key, edges] : asyncEdges_) pair(std::move(edges));
+    SpanPairing pairing(builder_, pairInFileOrder);
+    for (SpanEdges& edges : threadEdges_) pairing.pair(edges);
+    for (auto& [key, edges] : asyncEdges_) pairing.pair(edges);
     builder_.args().flush();
 }
 

@@ -51,10 +51,9 @@ private:
     std::vector<LabelId> spanLabels_;
     std::vector<LabelId> instantLabels_;
 
-    std::vector<std::vector<SpanEdge>> threadEdges_;  ///< By LaneId.
+    std::vector<SpanEdges> threadEdges_;  ///< By LaneId.
     /// By scope (a category or name), id, and pid where the id is local.
-    std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, std::vector<SpanEdge>>
-        asyncEdges_;
+    std::map<std::tuple<std::uint32_t, std::uint64_t, std::uint32_t>, SpanEdges> asyncEdges_;
     StringPool asyncScopes_;
     std::map<std::tuple<std::uint32_t, int, bool>, std::uint32_t> memoryCounters_;
 };

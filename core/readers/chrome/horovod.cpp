@@ -26,7 +26,8 @@ std::optional<int> tickRank(const Slice& slice, const Label& label) {
 }
 
 void findOperations(TraceBuilder& builder, LaneId lane, std::vector<Operation>& operations) {
-    std::vector<Slice> slices = builder.slices(lane);
+    std::vector<Slice> slices;
+    builder.editLane(lane, [&](const std::vector<Slice>& all) { slices = all; });
     const std::vector<Label>& labels = builder.labels();
     std::ranges::stable_sort(slices, {}, [&](const Slice& slice) {
         return std::pair(slice.start, !labels[slice.label].name.starts_with(kNegotiate));

@@ -20,12 +20,13 @@ json::Value parseKey(const Envelope& envelope, std::string_view key, ImportNotes
     return json::parse(valid);
 }
 
-/// Traces from 2021 use CUDA's own names.
+/// Traces from 2021 use CUDA's own names, and ROCm has one of its own.
 std::string currentName(const std::string& key) {
     if (key == "major") return device_key::kMajor;
     if (key == "minor") return device_key::kMinor;
     if (key == "multiProcessorCount") return device_key::kSms;
     if (key == "maxThreadsPerMultiProcessor") return device_key::kThreadsPerSm;
+    if (key == "maxSharedMemoryPerMultiProcessor") return device_key::kSharedPerSm;
     return key;
 }
 

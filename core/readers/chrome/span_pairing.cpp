@@ -12,7 +12,7 @@ std::size_t SpanPairing::findOpen(const SpanEdge& end) const {
     const std::string& name = labels[end.label].name;
     if (name.empty()) return open_.size() - 1;
     for (std::size_t i = open_.size(); i-- > 0 && open_.size() - i <= kFarthest;) {
-        if (labels[builder_.slices(open_[i].first)[open_[i].second].label].name == name) return i;
+        if (labels[open_[i].slice.label].name == name) return i;
     }
     builder_.notes().add("end-name-differs",
                          "An end event named no open slice. It closed the innermost one.", name);
@@ -31,25 +31,36 @@ ArgsId SpanPairing::merged(ArgsId begin, ArgsId end) {
     return builder_.args().add(all.dump());
 }
 
-void SpanPairing::pair(std::span<const SpanEdge> edges) {
-    open_.clear();
-    for (const SpanEdge& edge : edges) {
-        if (edge.begins) {
-            open_.emplace_back(edge.lane, builder_.slices(edge.lane).size());
-            builder_.addSlice(edge.lane, {edge.time, kOpenEnd, edge.label, edge.args});
-            continue;
-        }
-        if (open_.empty()) {
-            builder_.notes().add("stray-end", "An end event had no begin, and was left out.",
-                                 "ts " + formatScaled(edge.time, 3));
-            continue;
-        }
-        const std::size_t index = findOpen(edge);
-        Slice& slice = builder_.slices(open_[index].first)[open_[index].second];
-        slice.end = std::max(edge.time, slice.start);
-        slice.args = merged(slice.args, edge.args);
-        open_.erase(open_.begin() + static_cast<std::ptrdiff_t>(index));
+void SpanPairing::addClosed() {
+    std::ranges::sort(closed_, {}, &Span::number);
+    for (const Span& span : closed_) builder_.addSlice(span.lane, span.slice);
+    closed_.clear();
+}
+
+void SpanPairing::take(const SpanEdge& edge) {
+    if (!inFileOrder_ && !closed_.empty() && edge.time > closed_.back().slice.end) addClosed();
+    if (edge.begins)
+        return open_.push_back({begun_++, edge.lane, {edge.time, kOpenEnd, edge.label, edge.args}});
+    if (open_.empty()) {
+        return builder_.notes().add("stray-end", "An end event had no begin, and was left out.",
+                                    "ts " + formatScaled(edge.time, 3));
     }
+    const auto open = open_.begin() + static_cast<std::ptrdiff_t>(findOpen(edge));
+    Slice& slice = closed_.emplace_back(*open).slice;
+    slice.end = std::max(edge.time, slice.start);
+    slice.args = merged(slice.args, edge.args);
+    open_.erase(open);
+}
+
+void SpanPairing::pair(SpanEdges& edges) {
+    open_.clear();
+    const auto visit = [this](const SpanEdge& edge) { take(edge); };
+    if (inFileOrder_)
+        edges.drain(visit);
+    else
+        edges.drainSorted(visit);
+    closed_.insert(closed_.end(), open_.begin(), open_.end());
+    addClosed();
     builder_.notes().add("unfinished",
                          "A slice began and never ended. It runs to the end of the view.", {},
                          std::ssize(open_));

@@ -182,12 +182,15 @@ private:
         return length;
     }
 
-    void writeString(std::string_view body) {
+    void writeString(std::string_view recorded) {
+        const std::string valid = validUtf8(recorded);
+        if (valid != recorded) made(BadUtf8);
+        std::string_view body = valid;
         const bool realEscapes = escapesAreReal(body);
         out_ += '"';
         while (!body.empty()) {
             const char c = body.front();
-            std::size_t length = utf8SequenceLength(body);
+            std::size_t length = 1;
             if (c == '\\' && realEscapes) {
                 length = writeEscape(body);
             } else if (c == '\\' || c == '"') {
@@ -196,12 +199,8 @@ private:
             } else if (static_cast<unsigned char>(c) < 0x20) {
                 made(ControlByte);
                 out_ += fmt::format("\\u{:04x}", static_cast<int>(c));
-            } else if (length == 0) {
-                made(BadUtf8);
-                out_ += "\uFFFD";
-                length = 1;
             } else {
-                out_ += body.substr(0, length);
+                out_ += c;
             }
             body.remove_prefix(length);
         }

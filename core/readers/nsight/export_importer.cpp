@@ -209,6 +209,7 @@ private:
         for (const auto& [key, value] : payload) args.add(key, value);
         slice->label = builder_.label(name, "nvtx", Kind::Annotation,
                                       type == Mark ? Form::Instant : Form::Span);
+        builder_.editLabel(slice->label).wrapsCollective = name.starts_with("nccl");
         slice->args = args.store(builder_);
         builder_.addSlice(lanes_.thread(thread), *slice);
         nccl_.addRange(thread, slice->start, name, payload);

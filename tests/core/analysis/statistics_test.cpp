@@ -51,8 +51,9 @@ TEST_CASE("Slices add up by name and lead to a histogram") {
     const Histogram histogram = histogramOf(*study, {}, "outer");
     CHECK((histogram.binStarts.front() == 0 && histogram.binStarts.back() == 100 &&
            std::ranges::is_sorted(histogram.binStarts)));
-    CHECK(study->job().trace(0).detail->get()->at(histogram.instances.back().slice.place).start ==
-          100'000'000);
+    CHECK(DetailReader(study->job().trace(0))
+              .at(histogram.instances.back().slice.place)
+              ->slice.start == 100'000'000);
 }
 
 TEST_CASE("Search finds names and args") {

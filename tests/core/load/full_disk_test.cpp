@@ -45,7 +45,7 @@ TEST_CASE("With no room for the spill file nothing is lost and the budget says s
     demo::writeJob(folder.path(), {.ranks = 6, .steps = 2, .layers = 2});
     const Job expected = loadJob({folder.path()}).job;
 
-    // With some room, the first files leave memory before the disk fills.
+    // With some room, the first blocks leave memory before the disk fills.
     const rlim_t room = GENERATE(0, 9000);
     const auto budget = std::make_shared<MemoryBudget>(1);
     const Job job = onFullDisk(
@@ -53,7 +53,7 @@ TEST_CASE("With no room for the spill file nothing is lost and the budget says s
 
     CHECK(
         budget->problem().starts_with("The memory budget is not kept: cannot write to the cache"));
-    CHECK(job.trace(0).detail->canReload() == (room > 0));
+    CHECK(budget->cache()->heldBytes() > 100'000);
     REQUIRE(job.traces().size() == expected.traces().size());
     for (std::uint32_t t = 0; t < job.traces().size(); ++t)
         CHECK(fingerprint(job.trace(t)) == fingerprint(expected.trace(t)));

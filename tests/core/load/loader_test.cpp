@@ -183,7 +183,7 @@ TEST_CASE("Results do not depend on chunk size or threads or file order or memor
         const auto resident = std::ranges::count_if(job.traces(), [](const TracePointer& trace) {
             return trace->detail->resident() != nullptr;
         });
-        CHECK((round % 2 == 0 ? resident <= 1 + round : resident == 8));
+        CHECK((round % 2 == 0 ? resident == 0 : resident == 8));
         REQUIRE(everythingAbout(job) == expected);
     }
 }

@@ -1,4 +1,4 @@
-#include "core/model/row_packing.h"
+#include "core/model/trace_builder.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -48,12 +48,12 @@ TEST_CASE("The interval tree agrees with a scan of all slices") {
         TimeRange covered;
         Nanos busy = 0;
         tree.visit(
-            range, grain, maskOf(Kind::Compute),
+            {range, grain, maskOf(Kind::Compute)},
             [&](const Slice& slice) {
                 covered.include(slice.range());
                 busy += slice.label == 0 ? slice.duration() : 0;
             },
-            [&](const IntervalTree::Run& run) {
+            [&](const Run& run) {
                 REQUIRE(run.end - run.start <= grain);
                 covered.include({run.start, run.end});
                 busy += run.busy;
@@ -75,8 +75,8 @@ TEST_CASE("Visiting a row costs by the column and not by the slice") {
     const IntervalTree tree(slices, kLabels);
     int calls = 0;
     tree.visit(
-        TimeRange::all(), slices.back().end / 1000, kAllKinds, [&](const Slice&) { ++calls; },
-        [&](const IntervalTree::Run&) { ++calls; });
+        {TimeRange::all(), slices.back().end / 1000, kAllKinds}, [&](const Slice&) { ++calls; },
+        [&](const Run&) { ++calls; });
     CHECK(calls >= 1000);
     CHECK(calls <= 4000);
 }
@@ -89,17 +89,28 @@ TEST_CASE("Row packing keeps every slice in rows that do not overlap") {
         slices.push_back({start, start + static_cast<Nanos>(random() % 4 == 0 ? 0 : random() % 200),
                           static_cast<LabelId>(random() % 3), i});
     }
-    const std::vector<Row> rows = packRows(slices, kLabels);
+    TraceBuilder builder("random");
+    const LaneId lane = builder.addLane({.process = builder.addProcess({})});
+    for (const Label& label : kLabels) builder.label(label.name, "", label.kind);
+    for (const Slice& slice : slices) builder.addSlice(lane, slice);
+    SpareCores cores;
+    DetailReader detail(*builder.finish(cores));
+    const auto slicesIn = [&](std::uint32_t row) {
+        std::vector<Slice> all;
+        detail.forEach(lane, row, TimeRange::all(),
+                       [&](const PlacedSlice& each) { all.push_back(each.slice); });
+        return all;
+    };
     std::vector<Slice> kept;
     bool inAnnotations = false;
-    for (std::size_t r = 0; r < rows.size(); ++r) {
+    for (std::uint32_t r = 0; r < detail.rowCount(lane); ++r) {
         Nanos lastEnd = 0;
-        for (const Slice& slice : rows[r].tree.slices()) {
+        for (const Slice& slice : slicesIn(r)) {
             REQUIRE(slice.start >= std::exchange(lastEnd, slice.end));
             inAnnotations = inAnnotations || slice.label == 2;
             REQUIRE(inAnnotations == (slice.label == 2));
-            if (rows[r].nested) {
-                REQUIRE(std::ranges::any_of(rows[r - 1].tree.slices(), [&](const Slice& parent) {
+            if (detail.row(lane, r).nested) {
+                REQUIRE(std::ranges::any_of(slicesIn(r - 1), [&](const Slice& parent) {
                     return parent.start <= slice.start && slice.end <= parent.end;
                 }));
             }
@@ -108,22 +119,6 @@ TEST_CASE("Row packing keeps every slice in rows that do not overlap") {
     }
     std::ranges::sort(kept, {}, &Slice::args);
     CHECK(kept == slices);
-}
-
-TEST_CASE("A counter's peak agrees with a scan of its samples") {
-    std::mt19937 random(7);
-    std::vector<CounterSample> samples(3000);
-    for (std::size_t i = 0; i < samples.size(); ++i)
-        samples[i] = {static_cast<Nanos>(i), static_cast<double>(random() % 100'000) - 90'000};
-    const CounterSeries series(samples);
-    for (int query = 0; query < 300; ++query) {
-        const std::size_t first = random() % samples.size();
-        const std::size_t count = 1 + random() % (samples.size() - first);
-        REQUIRE(
-            series.peak(first, first + count) ==
-            std::ranges::max(std::span(samples).subspan(first, count), {}, &CounterSample::value)
-                .value);
-    }
 }
 
 }  // namespace ranklane::testing

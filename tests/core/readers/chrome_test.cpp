@@ -65,7 +65,7 @@ TEST_CASE("Counters and memory events become series") {
     Strings series;
     for (std::size_t i = 0; i < trace->counters.size(); ++i) {
         series.push_back(trace->counters[i].name);
-        for (const CounterSample& sample : trace->detail->get()->counters[i].samples())
+        for (const CounterSample& sample : samplesOf(*trace, static_cast<std::uint32_t>(i)))
             series.back() += fmt::format(" {}={}", sample.time, sample.value);
     }
     CHECK(series == Strings{"queue in 1000=3 2000=5", "queue out 1000=1 2000=2.5",
@@ -117,20 +117,20 @@ TEST_CASE("Flows lead from a kernel to the calls that launched it") {
          complete("second", "kernel", 25, 5, 0, 7), complete("other", "kernel", 30, 5, 0, 7),
          complete("region", "gpu_user_annotation", 20, 3, 0, 7), flow("s", 8, 4, 1, 1),
          flow("f", 8, 20, 0, 7), flow("f", 8, 25, 0, 7), flow("f", 9, 30, 0, 7)});
-    const Detail& detail = *trace->detail->get();
-    const auto names = [&](const std::vector<SlicePlace>& places) {
+    DetailReader detail(*trace);
+    const auto names = [&](const std::vector<PlacedSlice>& places) {
         Strings all;
-        for (const SlicePlace place : places) all.push_back(detail.labelAt(place).name);
+        for (const PlacedSlice& each : places) all.push_back(detail.label(each.slice).name);
         return all;
     };
-    const SlicePlace second = sliceNamed(*trace, "second").place;
-    CHECK(names(flowsOf(detail, sliceNamed(*trace, "launch").place).to) ==
+    const PlacedSlice second = sliceNamed(*trace, "second").placed;
+    CHECK(names(flowsOf(detail, sliceNamed(*trace, "launch").placed).to) ==
           Strings{"first", "second"});
     CHECK(names(launchChain(detail, second, flowsOf(detail, second))) ==
           Strings{"main", "aten::mm", "launch"});
-    CHECK(flowsOf(detail, sliceNamed(*trace, "other").place).from.empty());
-    CHECK(flowsOf(detail, sliceNamed(*trace, "aten::mm").place).to.empty());
-    CHECK(selfTime(detail, sliceNamed(*trace, "aten::mm").place) == 8000);
+    CHECK(flowsOf(detail, sliceNamed(*trace, "other").placed).from.empty());
+    CHECK(flowsOf(detail, sliceNamed(*trace, "aten::mm").placed).to.empty());
+    CHECK(selfTime(detail, sliceNamed(*trace, "aten::mm").placed) == 8000);
     CHECK(second.row == 0);
 }
 

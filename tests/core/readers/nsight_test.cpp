@@ -68,10 +68,11 @@ TEST_CASE("An Nsight export opens with absent tables and several processes") {
     CHECK(trace.devices.at(0).number(device_key::kThreadsPerSm) == 2048);
     CHECK(noteKinds(trace) == Strings{"tables-not-drawn"});
 
-    const FlowLinks links = flowsOf(*trace.detail->get(), sliceNamed(trace, "gemm<a>").place);
+    DetailReader detail(trace);
+    const FlowLinks links = flowsOf(detail, sliceNamed(trace, "gemm<a>").placed);
     REQUIRE(links.from.size() == 1);
-    CHECK(trace.detail->get()->at(links.from[0]).start == 1700000000000000020);
-    CHECK(trace.detail->get()->labelAt(links.from[0]).name == "cudaLaunchKernel");
+    CHECK(links.from[0].slice.start == 1700000000000000020);
+    CHECK(detail.label(links.from[0].slice).name == "cudaLaunchKernel");
 }
 
 TEST_CASE("NCCL payloads give rank and communicator and size") {

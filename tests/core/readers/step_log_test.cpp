@@ -53,7 +53,7 @@ TEST_CASE("Timestamps give durations where no line does") {
     CHECK(trace->extent == TimeRange{1741132798000000000, 1741132803500000000});
     REQUIRE(trace->counters.size() == 2);
     CHECK(trace->counters[1].name == "tps");
-    CHECK(trace->detail->get()->counters[1].highest() == 6200);
+    CHECK(trace->detail->as<Detail>()->counters[1].highest == 6200);
 }
 
 TEST_CASE("Lines with durations win over lines with only timestamps") {

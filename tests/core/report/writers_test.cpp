@@ -44,8 +44,8 @@ TEST_CASE("An exported trace opens again with the same slices and args and times
     const auto again = withClocks(*studyOf(path), {.automatic = false});
     CHECK(alignedSlices(*again) == alignedSlices(*study));
     CHECK(tableAsCsv(devicesTable(again)) == tableAsCsv(devicesTable(study)));
-    CHECK(again->job().trace(0).detail->get()->flows.size() ==
-          3 * study->job().trace(0).detail->get()->flows.size());
+    CHECK(flowPointsOf(again->job().trace(0)).size() ==
+          3 * flowPointsOf(study->job().trace(0)).size());
     CHECK(again->members(again->listed.front()).size() == 3);
 
     const TimeRange range{study->extent.start + kMillisecond,

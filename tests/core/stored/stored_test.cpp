@@ -4,7 +4,6 @@
 #include "core/report/tables.h"
 #include "core/stored/index_file.h"
 #include "core/stored/saved_view.h"
-#include "core/stored/trace_codec.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -27,8 +26,7 @@ TEST_CASE("Index files open without their originals and with nothing lost") {
                                 [](const TracePointer& each) { return each->path; });
         CHECK(fingerprint(*trace) == fingerprint(original));
         CHECK(noteKinds(*trace) == noteKinds(original));
-        CHECK(stored::encodeDetail(*trace->detail->get()) ==
-              stored::encodeDetail(*original.detail->get()));
+        CHECK(indexBytesOf(*trace) == indexBytesOf(original));
     }
     for (const auto table :
          {collectivesTable, findingsTable, devicesTable, stepsTable, phasesTable})
@@ -79,8 +77,8 @@ TEST_CASE("An index of version 1 still opens") {
           1000);
     CHECK(profile.shapes.at(profile.calls.at(0).shape).bytes() == 4000);
     CHECK(profile.devices.at(0).number(device_key::kSms) == 108);
-    CHECK(profile.detail->get()->flows.size() == 2);
-    CHECK(profile.detail->get()->counters.at(0).highest() == 4096);
+    CHECK(flowPointsOf(profile).size() == 2);
+    CHECK(profile.detail->as<Detail>()->counters.at(0).highest == 4096);
     CHECK(study->job().trace(0).stacks.at(0).at(0).line == 147);
     CHECK(study->job().trace(2).timeouts.at(0).seq == 77);
     CHECK(study->job().trace(2).phases.at(0).name == "Saving");
@@ -91,7 +89,7 @@ TEST_CASE("An arrow that the time base carries out of range does not spoil the i
     const TracePointer trace = read(R"({"baseTimeNanoseconds": 1700000000000000000, "traceEvents": [
         {"ph": "X", "name": "a", "ts": 1, "dur": 1}, {"ph": "s", "id": 5, "ts": 3999999999999999}]})");
     CHECK(noteKinds(*trace) == Strings{"no-time"});
-    CHECK(stored::decodeDetail(stored::encodeDetail(*trace->detail->get())).flows.empty());
+    CHECK(flowPointsOf(*read(indexBytesOf(*trace))).empty());
 }
 
 TEST_CASE("A negative sequence number is unknown and does not spoil the index") {
@@ -99,20 +97,7 @@ TEST_CASE("A negative sequence number is unknown and does not spoil the index") 
     entry["is_p2p"] = GENERATE(false, true);
     entry["p2p_seq_id"] = -9;
     const TracePointer dump = pickled(0, dumpOf(Json::array({entry}), {{"0", {0, 1}}}));
-    CHECK(stored::decodeSummary(stored::encodeSummary(*dump)).calls.at(0).seq == kNoSeq);
-}
-
-TEST_CASE("A damaged or newer index is refused") {
-    const TempFolder folder;
-    writeIndex(*profile(0, 1, Json::array({complete("a", "c", 1, 1)})), {}, folder / "a");
-    const std::string bytes = readFile(folder / "a");
-    REQUIRE(refusalOf(bytes).empty());
-    for (std::size_t at = 16; at < bytes.size(); ++at) {
-        std::string flipped = bytes;
-        flipped[at] ^= 4;
-        REQUIRE(contains(refusalOf(flipped), at < 24 ? "index of version" : "the index is"));
-        REQUIRE(contains(refusalOf(bytes.substr(0, at)), "cut off"));
-    }
+    CHECK(read(indexBytesOf(*dump))->calls.at(0).seq == kNoSeq);
 }
 
 TEST_CASE("A saved view opens after its folder has moved") {

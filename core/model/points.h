@@ -1,0 +1,113 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/block.h"
+#include "core/model/slice.h"
+
+/// The ends of arrows and the samples of counters, in blocks with an outline above them.
+namespace ranklane {
+
+enum class FlowRole : std::uint8_t {
+    Start,
+    Step,
+    End,        ///< Ends at the slice around it.
+    EndAtNext,  ///< Ends at the next slice that starts.
+};
+
+/// One end of an arrow. Points with equal `name` and `id` form a flow. They are bound to slices
+/// only on demand: a third of all events are flows, and nearly none is ever followed.
+struct FlowPoint {
+    Nanos time;
+    std::uint64_t id;
+    LaneId lane;
+    LabelId name : 30;
+    FlowRole role : 2;
+};
+
+inline FlowPoint makeFlowPoint(Nanos time, std::uint64_t id, LaneId lane, LabelId name,
+                               FlowRole role) {
+    FlowPoint point{time, id, lane, name & ((1U << 30) - 1)};
+    point.role = role;  // g++ 12 cannot take this bit-field from braces.
+    return point;
+}
+
+struct CounterSample {
+    Nanos time = 0;
+    double value = 0;
+};
+
+template <class Point, BlockContent::Type Own>
+struct PointBlock final : BlockContent {
+    explicit PointBlock(std::vector<Point> all) : points(std::move(all)) {}
+    Type type() const override { return Own; }
+    std::size_t memoryBytes() const override {
+        return sizeof(*this) + points.size() * sizeof(Point);
+    }
+
+    std::vector<Point> points;
+};
+using FlowBlock = PointBlock<FlowPoint, BlockContent::Type::Flows>;
+using SampleBlock = PointBlock<CounterSample, BlockContent::Type::Samples>;
+
+/// Flow points in the order of their file, with bounds by which a search passes them over.
+struct FlowBatch {
+    static constexpr std::size_t kSize = 4096;
+
+    TimeRange times;
+    std::uint64_t lowestId = UINT64_MAX;
+    std::uint64_t highestId = 0;
+    BlockPointer block;
+};
+
+class FlowsBuilder {
+public:
+    explicit FlowsBuilder(BlockCache& cache) : cache_(cache) {}
+    void add(const FlowPoint& point);
+    std::vector<FlowBatch> finish();
+
+private:
+    void seal();
+
+    BlockCache& cache_;
+    std::vector<FlowBatch> batches_;
+    std::vector<FlowPoint> tail_;
+};
+
+/// One sample or several neighbours.
+struct SampleRun {
+    Nanos start = 0;
+    Nanos end = 0;
+    double peak = 0;
+    double last = 0;
+};
+
+/// A value over time.
+struct CounterSeries {
+    static constexpr std::size_t kRunSize = 256;
+    static constexpr std::size_t kRunsInBlock = 16;
+    static constexpr std::size_t kBlockSize = kRunSize * kRunsInBlock;
+
+    std::uint64_t size = 0;
+    double lowest = 0;
+    double highest = 0;
+    std::vector<SampleRun> outline;
+    std::vector<BlockPointer> blocks;  ///< SampleBlocks, all full but the last.
+};
+
+/// Takes samples in order of time.
+class CounterBuilder {
+public:
+    explicit CounterBuilder(BlockCache& cache) : cache_(cache) {}
+    void add(CounterSample sample);
+    CounterSeries finish();
+
+private:
+    void seal();
+
+    BlockCache& cache_;
+    CounterSeries series_;
+    std::vector<CounterSample> tail_;
+};
+
+}  // namespace ranklane

@@ -1,0 +1,108 @@
+#include "core/stored/summary_codec.h"
+
+#include "core/stored/trace_checks.h"
+#include "core/stored/varint_codec.h"
+
+// These lists are the format. A new field goes at the end of its record, and into docs/formats.md.
+namespace ranklane::stored {
+
+void fieldsOf(Is<Trace> auto& x, auto& visit) {
+    visit(x.path, x.format, x.host, x.worldSize, x.sliceCount, x.unfinishedCount, x.extent, x.view,
+          x.isDump, x.holdsFirstCall, x.cutOff, x.simulated, x.timesAreLaidOut,
+          x.operationsWithoutArrivals);
+}
+void fieldsOf(Is<ImportNote> auto& x, auto& visit) {
+    visit(x.kind, x.message, x.firstAt, x.count);
+}
+void fieldsOf(Is<LaneGroup> auto& x, auto& visit) {
+    visit(x.rank, x.owner, x.processes, Kinds{x.kinds}, Kinds{x.workKinds}, x.workIsTopRow,
+          x.activity.channels);
+}
+void fieldsOf(Is<Process> auto& x, auto& visit) {
+    visit(x.id, x.name, x.sortKey, x.isGpu, x.device, x.pid, x.rank, x.owner, x.group, x.lanes,
+          x.counters);
+}
+void fieldsOf(Is<Lane> auto& x, auto& visit) {
+    visit(x.process, x.id, x.name, x.sortKey, x.derived, x.rowCount, Kinds{x.kinds});
+}
+void fieldsOf(Is<Counter> auto& x, auto& visit) {
+    visit(x.process, x.name, x.inBytes, x.derived);
+}
+void fieldsOf(Is<Device> auto& x, auto& visit) {
+    visit(x.id, x.name, x.rank, x.numbers, x.texts);
+}
+void fieldsOf(Is<ProcessGroup> auto& x, auto& visit) {
+    visit(x.name, x.description, x.size, x.members, x.lastCompleted);
+}
+void fieldsOf(Is<CallShape> auto& x, auto& visit) {
+    visit(x.op, x.evidence, x.name, x.group, x.groupIsGuessed, x.dtype, x.inputSizes, x.outputSizes,
+          x.inputElements, x.outputElements, x.recordedBytes, x.peer, x.timeoutMs, x.transfer);
+}
+void fieldsOf(Is<StackFrame> auto& x, auto& visit) {
+    visit(x.function, x.file, x.line);
+}
+void fieldsOf(Is<CollectiveCall> auto& x, auto& visit) {
+    visit(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured);
+}
+void fieldsOf(Is<Timeout> auto& x, auto& visit) {
+    visit(x.lane, x.time, x.rank, x.group, x.seq, x.op, x.timeoutMs);
+}
+void fieldsOf(Is<Step> auto& x, auto& visit) {
+    visit(x.lane, x.name, x.number, x.range, x.duration);
+}
+void fieldsOf(Is<Phase> auto& x, auto& visit) {
+    visit(x.lane, x.name, x.range, x.isParent);
+}
+
+namespace {
+
+void forEachSection(Is<Trace> auto& trace, auto& notes, auto visit) {
+    visit("TRAC", trace);
+    visit("NOTE", notes);
+    visit("RANK", trace.groups);
+    visit("PROC", trace.processes);
+    visit("LANE", trace.lanes);
+    visit("CNTR", trace.counters);
+    visit("GPUS", trace.devices);
+    visit("PGRP", trace.processGroups);
+    visit("SHAP", trace.shapes);
+    visit("STAK", trace.stacks);
+    visit("CALL", trace.calls);
+    visit("TOUT", trace.timeouts);
+    visit("STEP", trace.steps);
+    visit("PHAS", trace.phases);
+}
+
+}  // namespace
+
+Sections encodeSummary(const Trace& trace) {
+    Sections sections;
+    forEachSection(trace, trace.notes.all(), [&](const char* type, const auto& content) {
+        Encoder out;
+        out(content);
+        sections[type] = std::move(out.bytes);
+    });
+    return sections;
+}
+
+bool isSummarySection(std::string_view type) {
+    static const Sections kAll = encodeSummary(Trace());
+    return kAll.contains(type);
+}
+
+Trace decodeSummary(const Sections& sections) {
+    Trace trace;
+    std::vector<ImportNote> notes;
+    forEachSection(trace, notes, [&](const char* type, auto& content) {
+        const auto section = sections.find(type);
+        if (section == sections.end()) return;
+        Decoder in(section->second);
+        in(content);
+        require(in.atEnd());
+    });
+    addStoredNotes(trace, notes);
+    checkSummary(trace);
+    return trace;
+}
+
+}  // namespace ranklane::stored
