@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QTableWidget>
 
+#include "core/report/wording.h"
 #include "core/text/units.h"
 #include "widgets/text.h"
 #include "widgets/theme.h"
@@ -19,8 +20,10 @@ constexpr int kTypedColumn = 4;
 }  // namespace
 
 QString describeClocks(const Study& study) {
-    const auto moved = std::ranges::count_if(
-        study.clocks, [](const RankClock& clock) { return clock.applied != 0; });
+    const auto moved = std::ranges::count_if(study.job().ranks(), [&](const JobRank& rank) {
+        return std::ranges::any_of(rank.workers,
+                                   [&](WorkerId id) { return study.clocks[id].applied != 0; });
+    });
     if (moved > 0) return qs(countOf(moved, "rank") + " moved");
     return study.clockChoice.automatic ? "none moved" : "as recorded";
 }
@@ -41,15 +44,15 @@ ClockDialog::ClockDialog(Workspace& workspace, QWidget* parent)
     table_->setEditTriggers(QAbstractItemView::AllEditTriggers);
     table_->setTabKeyNavigation(false);
     for (int row = 0; row < table_->rowCount(); ++row) {
-        const JobRank& rank = study_->job().ranks()[static_cast<std::size_t>(row)];
-        const RankClock& clock = study_->clocks[static_cast<std::size_t>(row)];
-        const auto typed = study_->clockChoice.typed.find(rank.key);
+        const auto worker = static_cast<WorkerId>(row);
+        const RankClock& clock = study_->clocks[worker];
+        const auto typed = typedOffset(study_->job(), worker, study_->clockChoice);
         int column = 0;
         for (const std::string& text :
-             {rank.title, clock.estimate ? formatDuration(*clock.estimate) : "unknown",
+             {nameWorker(study_->job(), worker),
+              clock.estimate ? formatDuration(*clock.estimate) : "unknown",
               clock.error ? "± " + formatDuration(*clock.error) : "unknown",
-              formatDuration(clock.applied),
-              typed == study_->clockChoice.typed.end() ? "" : formatExactDuration(typed->second)}) {
+              formatDuration(clock.applied), typed ? formatExactDuration(*typed) : ""}) {
             auto* item = new QTableWidgetItem(qs(text));
             item->setTextAlignment(Qt::AlignCenter);
             if (column != kTypedColumn) item->setFlags(Qt::ItemIsEnabled);
@@ -85,7 +88,7 @@ void ClockDialog::accept() {
         if (!offset || (*offset != 0 && text.back().isDigit()))
             return problem_->setText("“" + text +
                                      "” is not a time. Give a number with ns, us, ms or s.");
-        choice.typed[study_->job().ranks()[static_cast<std::size_t>(row)].key] = *offset;
+        choice.typed[study_->job().offsetKeyOf(static_cast<WorkerId>(row))] = *offset;
     }
     workspace_.setClocks(choice);
     QDialog::accept();

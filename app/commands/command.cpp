@@ -43,6 +43,19 @@ LoadOptions loadOptionsOf(const Options& options) {
     return loading;
 }
 
+Watch watchOnTerminal(std::string activity) {
+    Watch watch;
+    if (isatty(STDERR_FILENO) == 0) return watch;
+    watch.onProgress = [activity = std::move(activity), shown = 0](double share) mutable {
+        const auto percent = static_cast<int>(100 * share);
+        if (percent == 100)
+            fmt::print(stderr, "\r\x1b[K");
+        else if (std::exchange(shown, percent) != percent)
+            fmt::print(stderr, "\r{}: {}%", activity, percent);
+    };
+    return watch;
+}
+
 void printFailures(const std::vector<PathProblem>& failed) {
     for (const PathProblem& problem : failed)
         fmt::print(stderr, "ranklane: {}: {}\n", problem.path, problem.message);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/detail_walk.h"
 #include "core/load/loader.h"
 #include "core/report/chrome_export.h"
 
@@ -39,6 +40,8 @@ public:
 std::optional<std::size_t> memoryOf(const Options& options);
 /// With a budget, and with progress on standard error if that is a terminal.
 LoadOptions loadOptionsOf(const Options& options);
+/// Shows on standard error, if that is a terminal, how far `activity` has come.
+Watch watchOnTerminal(std::string activity);
 void printFailures(const std::vector<PathProblem>& failed);
 
 struct Loaded {

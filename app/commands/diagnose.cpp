@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/commands/report.h"
+#include "core/report/finding_text.h"
 #include "core/report/tables.h"
 #include "core/text/strings.h"
-#include "core/text/units.h"
 
 namespace ranklane::commands {
 
@@ -13,14 +13,13 @@ int diagnose(const Options& options) {
     Report report;
     report.addValue("verdict", jsonString(nameOf(diagnosis.verdict)));
     report.addValue("culprit_ranks", fmt::format("[{}]", fmt::join(diagnosis.culprits, ", ")));
+    report.addValue("culprit_hosts", jsonList(diagnosis.culpritHosts));
     report.addTable("findings", "", findingsTable(study));
     report.addProblems(study->job().failed(), study->job().skipped());
     if (!study->job().empty()) {
-        report.addText(fmt::format(
-            "Verdict: {}{}\n", nameOf(diagnosis.verdict),
-            diagnosis.culprits.empty() ? "" : ", caused by " + nameRanks(diagnosis.culprits)));
+        report.addText(describeVerdict(*study) + "\n");
         for (const Finding& finding : diagnosis.findings)
-            report.addText("\n" + finding.text() + "\n");
+            report.addText("\n" + wordFinding(*study, finding).whole() + "\n");
     }
     report.print(options);
     if (status != Done) return status;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/commands/report.h"
+#include "core/base/sort_unique.h"
 #include "core/report/tables.h"
 #include "core/report/wording.h"
 #include "core/text/strings.h"
@@ -29,7 +30,7 @@ Table filesTable(const Job& job) {
         for (const LaneGroup& group : trace.groups) {
             if (group.rank) known.push_back(*group.rank);
         }
-        std::ranges::sort(known);
+        sortUnique(known);
         return known;
     };
     const auto ifTimed = [](const Trace& trace, Nanos time) {
@@ -68,6 +69,9 @@ int info(const Options& options) {
     report.addValue("world_size",
                     job.worldSize() ? std::to_string(job.worldSize().value_or(0)) : "null");
     report.addTable("devices", "Devices", devicesTable(study), 32);
+    report.addTable("hosts", "Hosts", hostsTable(study), 32);
+    report.addTable("attempts", job.attempts().size() > 1 ? "Attempts" : "", attemptsTable(study),
+                    32);
     report.addValue("job_notes", notesJson(job.notes()));
     if (!options.json && !job.empty())
         report.addTable("notes", "Import notes", notesTable(study), 100);

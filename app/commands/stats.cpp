@@ -7,7 +7,8 @@ namespace ranklane::commands {
 int stats(const Options& options) {
     constexpr std::size_t kMostRows = 20;
     const auto [study, status] = load(options.paths, options);
-    const std::vector<GpuTime> gpus = measureGpuTime(*study);
+    const std::vector<GpuTime> gpus =
+        measureGpuTime(*study, TimeRange::all(), watchOnTerminal("Adding up GPU time"));
     const Table steps = stepsTable(study);
     const auto median = medianStep(collectSteps(study->job()));
 
@@ -15,7 +16,9 @@ int stats(const Options& options) {
     if (gpus.empty() && steps.rowCount == 0 && !study->job().empty())
         report.addText("These files record no GPU work and no steps.\n");
     report.addTable("gpus", "GPU time", gpuTimeTable(study, gpus), 64);
-    report.addTable("kernels", "Kernels", namesTable(statisticsByName(*study, Scope::kernels())),
+    report.addTable("kernels", "Kernels",
+                    namesTable(statisticsByName(*study, Scope::kernels(),
+                                                watchOnTerminal("Adding up kernels"))),
                     kMostRows);
     const bool tooMany = steps.rowCount > kMostRows;
     const bool waits = showsWaiting(*study);

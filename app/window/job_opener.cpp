@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/demo/demo.h"
+#include "core/stored/v1/view_keys.h"
 #include "widgets/text.h"
 
 namespace ranklane {
@@ -126,6 +127,7 @@ void JobOpener::start(const Request& request, const std::function<void()>& prepa
             if (result.job.empty())
                 outcome.problems.insert(outcome.problems.end(), result.job.skipped().begin(),
                                         result.job.skipped().end());
+            if (outcome.view) outcome.view = v1::withCurrentKeys(*outcome.view, result.job);
             if (!result.job.empty())
                 outcome.study = studyJob(base ? combine(*base, result.job) : std::move(result.job),
                                          outcome.view ? outcome.view->clocks : clocks);
@@ -152,9 +154,7 @@ void JobOpener::finish(const Outcome& outcome) {
     } else {
         showJob(outcome);
         if (outcome.view) open(outcome.view->baseline, Mode::Baseline);
-        for (const ImportNote& note : outcome.study->job().notes().all()) {
-            if (note.kind == "files-far-apart") emit workspace_.failed(qs(note.message));
-        }
+        if (outcome.study->job().filesAreFarApart()) emit workspace_.failed(qs(Job::kFarApartNote));
     }
     if (!outcome.problems.empty())
         emit workspace_.failed(describeProblems(outcome.problems));

@@ -12,7 +12,9 @@ struct BandwidthCurve {
         std::size_t count = 0;
         CollectiveId median = 0;
     };
-    std::string title;
+    Op op = Op::Other;
+    ProcessGroup group;  ///< The first of those that share the curve.
+    bool isLowerBound = false;
     std::vector<Point> points;  ///< By size.
 };
 std::vector<BandwidthCurve> bandwidthBySize(const Study& study);

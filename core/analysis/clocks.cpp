@@ -29,19 +29,19 @@ public:
     Estimator(const Job& job, const Matching& matching)
         : job_(job),
           matching_(matching),
-          clocks_(job.ranks().size()),
-          collectivesOf_(job.ranks().size()),
+          clocks_(job.workers().size()),
+          collectivesOf_(job.workers().size()),
           used_(matching.collectives.size()) {
         for (CollectiveId id = 0; id < matching.collectives.size(); ++id) {
             if (!endsTogether(matching.collectives[id])) continue;
             for (const Member& member : matching.membersOf(matching.collectives[id]))
-                collectivesOf_[member.slot].push_back({id, member.call});
+                collectivesOf_[member.worker].push_back({id, member.call});
         }
     }
 
     std::vector<RankClock> run() {
-        for (RankSlot slot = 0; slot < clocks_.size(); ++slot) {
-            if (!clocks_[slot].estimate && !collectivesOf_[slot].empty()) alignFrom(slot);
+        for (WorkerId worker = 0; worker < clocks_.size(); ++worker) {
+            if (!clocks_[worker].estimate && !collectivesOf_[worker].empty()) alignFrom(worker);
         }
         return std::move(clocks_);
     }
@@ -49,21 +49,21 @@ public:
 private:
     Nanos endOf(CallRef call) const { return job_.call(call).end + job_.placement(call.trace); }
 
-    void alignFrom(RankSlot root) {
+    void alignFrom(WorkerId root) {
         clocks_[root] = {.estimate = 0, .error = 0};
-        std::vector<RankSlot> reached = {root};
+        std::vector<WorkerId> reached = {root};
         for (std::size_t next = 0; next < reached.size(); ++next) {
             const RankClock known = clocks_[reached[next]];
-            for (auto& [slot, differences] : differencesTo(reached[next])) {
+            for (auto& [worker, differences] : differencesTo(reached[next])) {
                 if (differences.size() < kFewestSamples) continue;
                 const Nanos middle = median(differences);
                 if (std::abs(middle) > kMaxTime / 8) continue;
                 for (Nanos& each : differences) each = std::abs(each - middle);
                 const double sigma = kDeviationToSigma * static_cast<double>(median(differences));
-                clocks_[slot] = {.estimate = known.estimate.value_or(0) + middle,
-                                 .error = std::llround(std::hypot(
-                                     sigma, static_cast<double>(known.error.value_or(0))))};
-                reached.push_back(slot);
+                clocks_[worker] = {.estimate = known.estimate.value_or(0) + middle,
+                                   .error = std::llround(std::hypot(
+                                       sigma, static_cast<double>(known.error.value_or(0))))};
+                reached.push_back(worker);
             }
         }
         if (reached.size() == 1)
@@ -72,31 +72,31 @@ private:
             centre(reached);
     }
 
-    std::map<RankSlot, std::vector<Nanos>> differencesTo(RankSlot known) {
-        std::map<RankSlot, std::vector<Nanos>> differences;
+    std::map<WorkerId, std::vector<Nanos>> differencesTo(WorkerId known) {
+        std::map<WorkerId, std::vector<Nanos>> differences;
         for (const auto& [id, call] : collectivesOf_[known]) {
             if (used_[id] || !job_.call(call).duration()) continue;
             used_[id] = true;
             for (const Member& other : matching_.membersOf(matching_.collectives[id])) {
-                if (!clocks_[other.slot].estimate && job_.call(other.call).duration())
-                    differences[other.slot].push_back(endOf(call) - endOf(other.call));
+                if (!clocks_[other.worker].estimate && job_.call(other.call).duration())
+                    differences[other.worker].push_back(endOf(call) - endOf(other.call));
             }
         }
         return differences;
     }
 
     /// So that most ranks stay as recorded, even if the first is the odd one out.
-    void centre(const std::vector<RankSlot>& reached) {
+    void centre(const std::vector<WorkerId>& reached) {
         std::vector<Nanos> estimates;
         std::vector<Nanos> errors;
-        for (const RankSlot slot : reached) {
-            estimates.push_back(clocks_[slot].estimate.value_or(0));
-            if (slot != reached.front()) errors.push_back(clocks_[slot].error.value_or(0));
+        for (const WorkerId worker : reached) {
+            estimates.push_back(clocks_[worker].estimate.value_or(0));
+            if (worker != reached.front()) errors.push_back(clocks_[worker].error.value_or(0));
         }
         clocks_[reached.front()].error = median(errors);
         const Nanos middle = estimates.size() == 2 ? 0 : quantile(estimates, 0.5);
-        for (const RankSlot slot : reached)
-            clocks_[slot].estimate = clocks_[slot].estimate.value_or(0) - middle;
+        for (const WorkerId worker : reached)
+            clocks_[worker].estimate = clocks_[worker].estimate.value_or(0) - middle;
     }
 
     const Job& job_;
@@ -108,15 +108,21 @@ private:
 
 }  // namespace
 
+std::optional<Nanos> typedOffset(const Job& job, WorkerId worker, const ClockChoice& choice) {
+    auto found = choice.typed.find(job.keyOf(worker));
+    if (found == choice.typed.end())
+        found = choice.typed.find(job.ranks()[job.workers()[worker].slot].key);
+    return found == choice.typed.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::vector<RankClock> alignClocks(const Job& job, const Matching& matching,
                                    const ClockChoice& choice) {
     std::vector<RankClock> clocks = Estimator(job, matching).run();
-    for (RankSlot slot = 0; slot < clocks.size(); ++slot) {
-        RankClock& clock = clocks[slot];
+    for (WorkerId worker = 0; worker < clocks.size(); ++worker) {
+        RankClock& clock = clocks[worker];
         const Nanos size = std::abs(clock.estimate.value_or(0));
-        if (const auto typed = choice.typed.find(job.ranks()[slot].key);
-            typed != choice.typed.end()) {
-            clock.applied = std::clamp(typed->second, -kMaxTime / 8, kMaxTime / 8);
+        if (const auto typed = typedOffset(job, worker, choice)) {
+            clock.applied = std::clamp(*typed, -kMaxTime / 8, kMaxTime / 8);
         } else if (choice.automatic && size > kSmallestOffset &&
                    size / kErrorsToExceed > clock.error.value_or(0)) {
             clock.applied = clock.estimate.value_or(0);

@@ -5,7 +5,7 @@
 
 namespace ranklane {
 
-/// Offsets are added to a rank's times.
+/// Offsets are added to a worker's times.
 struct RankClock {
     Nanos applied = 0;
     std::optional<Nanos> estimate;
@@ -15,8 +15,12 @@ struct RankClock {
 
 /// Members of a collective end together, so a rank's offset is the median of its end-time
 /// differences. Estimates are relative to the median rank, and are applied only where they
-/// clearly exceed their error. The result is indexed by RankSlot.
+/// clearly exceed their error. The result is indexed by WorkerId: a rank may restart on another
+/// host.
 std::vector<RankClock> alignClocks(const Job& job, const Matching& matching,
                                    const ClockChoice& choice);
+
+/// The offset that the user typed for this worker, or else for its rank.
+std::optional<Nanos> typedOffset(const Job& job, WorkerId worker, const ClockChoice& choice);
 
 }  // namespace ranklane

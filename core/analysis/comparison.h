@@ -5,10 +5,25 @@
 
 namespace ranklane {
 
+/// Equal changes are listed in the order of these two.
+enum class Section : std::uint8_t { Collective, Gpu, Kernel, Phase, Step };
+enum class GpuShare : std::uint8_t { Comm, Compute, ExposedComm, ExposedCopy, Idle, Span };
+
+/// What is compared. Only the fields of its section are set.
+struct Subject {
+    Section section = Section::Step;
+    std::string name;  ///< Of a kernel or a phase.
+    GpuShare share = GpuShare::Span;
+    Op op = Op::Other;
+    std::optional<std::int64_t> bytes;
+    bool mayIncludeWaiting = false;
+
+    auto operator<=>(const Subject&) const = default;
+};
+
 /// One figure in two runs. It is empty for a run that lacks it.
 struct Change {
-    std::string section;  ///< "step", "gpu", "kernel", "collective" or "phase".
-    std::string name;
+    Subject subject;
     std::optional<Nanos> before;
     std::optional<Nanos> after;
     std::optional<std::int64_t> countBefore;
@@ -25,12 +40,12 @@ struct Change {
 };
 
 struct Comparison {
-    /// What totals are divided by, so that runs of different size compare: "per GPU and step".
-    std::string basis;
+    /// Totals are divided by the GPUs, so that runs of different size compare; and by steps too.
+    bool perStep = false;
     /// Step and GPU time first; then everything else, largest change first.
     std::vector<Change> changes;
-    /// What a reader of the totals must know. May be empty.
-    std::string caution;
+    /// GPU totals that have no steps to be divided by grow with the length of the recording.
+    bool dependsOnLength = false;
 };
 
 Comparison compareRuns(const Study& before, const Study& after, const CancelToken& cancel = {});

@@ -5,8 +5,12 @@
 namespace ranklane {
 
 std::vector<const Device*> devicesOf(const Job& job, RankSlot slot) {
+    return devicesOf(job, job.ranks()[slot].parts);
+}
+
+std::vector<const Device*> devicesOf(const Job& job, std::span<const GroupRef> parts) {
     std::vector<const Device*> devices;
-    for (const GroupRef part : job.ranks()[slot].parts) {
+    for (const GroupRef part : parts) {
         for (const Device* device : job.trace(part.trace).devicesOf(job.group(part))) {
             if (std::ranges::count(devices, device->id, &Device::id) == 0)
                 devices.push_back(device);

@@ -6,6 +6,7 @@ namespace ranklane {
 
 /// The GPUs that a rank used, over all its files.
 std::vector<const Device*> devicesOf(const Job& job, RankSlot slot);
+std::vector<const Device*> devicesOf(const Job& job, std::span<const GroupRef> parts);
 
 /// The numbers of those that have no properties. ROCm can list a GPU under one number, and record
 /// its work under another.

@@ -1,8 +1,7 @@
 #include "core/analysis/diagnosis.h"
 
-#include <array>
-
 #include "core/analysis/findings/finders.h"
+#include "core/analysis/precedence.h"
 #include "core/base/sort_unique.h"
 
 namespace ranklane {
@@ -13,57 +12,53 @@ Verdict gravest(const std::vector<Finding>& findings) {
                             : std::ranges::max_element(findings, {}, &Finding::verdict)->verdict;
 }
 
+std::vector<std::string> hostsOfRanks(const Job& job, AttemptId attempt,
+                                      const std::vector<int>& ranks) {
+    std::vector<std::string> hosts;
+    for (const int rank : ranks) {
+        const auto worker = job.workerOfRank(rank, attempt);
+        if (worker && !job.workers()[*worker].host.empty())
+            hosts.push_back(job.workers()[*worker].host);
+    }
+    sortUnique(hosts);
+    return hosts;
+}
+
+std::vector<Finding> findingsIn(const AttemptView& view) {
+    std::vector<Finding> findings;
+    for (const auto finder : {findMismatches, findHangs, findTimeouts, findOpenNegotiation,
+                              findStragglers, findSlowPhases, findLackOfEvidence})
+        std::ranges::move(finder(view), std::back_inserter(findings));
+    findings = applyPrecedence(std::move(findings));
+    for (Finding& finding : findings) {
+        finding.attempt = view.id;
+        finding.hosts = hostsOfRanks(view.job(), view.id, finding.ranks);
+    }
+    return findings;
+}
+
 }  // namespace
 
-std::string_view nameOf(Verdict verdict) {
-    static constexpr std::array<std::string_view, 5> kNames = {"healthy", "undecided", "straggler",
-                                                               "hang", "mismatch"};
-    return kNames.at(static_cast<std::size_t>(verdict));
-}
-
-std::string Finding::text() const {
-    std::string all = message;
-    for (const std::string& line : details) all += "\n  " + line;
-    return all;
-}
-
 Diagnosis diagnose(const Study& study) {
-    Diagnosis diagnosis;
-    std::vector<Finding>& findings = diagnosis.findings;
-    const auto add = [&](std::vector<Finding> more) {
-        std::ranges::move(more, std::back_inserter(findings));
-    };
-    const bool timedOut = std::ranges::any_of(
-        study.job().traces(), [](const auto& trace) { return !trace->timeouts.empty(); });
+    std::vector<std::vector<Finding>> byAttempt;
+    for (const AttemptView& view : viewAttempts(study)) byAttempt.push_back(findingsIn(view));
+    if (byAttempt.empty())
+        return {.findings = applyPrecedence({{.kind = FindingKind::NoCollectives}})};
 
-    add(findMismatches(study));
-    // A mismatch leaves ranks stuck too, but that is its symptom and would blame its victims.
-    if (findings.empty()) add(findHangs(study, timedOut));
-    add(findTimeouts(study, std::ranges::all_of(
-                                findings, [](const Finding& each) { return each.ranks.empty(); })));
-    add(findOpenNegotiation(study));
-    add(findStragglers(study, gravest(findings) >= Verdict::Hang));
-    if (isFault(gravest(findings)))
-        std::erase_if(findings, [](const Finding& each) { return each.kind == "steady-lateness"; });
-    if (gravest(findings) <= Verdict::Undecided) {
-        if (auto lack = findLackOfEvidence(study))
-            findings.insert(findings.begin(), std::move(*lack));
+    Diagnosis diagnosis{.attempt = static_cast<AttemptId>(byAttempt.size() - 1)};
+    for (AttemptId id = 0; id < byAttempt.size(); ++id) {
+        if (isFault(gravest(byAttempt[id]))) diagnosis.attempt = id;
     }
-    add(findSlowPhases(study));
-
-    // Something found comes before the remark that more could not be.
-    std::ranges::stable_sort(findings, std::greater(), [](const Finding& each) {
-        return std::pair(isFault(each.verdict) ? each.verdict : Verdict::Healthy,
-                         each.kind != "undecided");
-    });
-    diagnosis.verdict = gravest(findings);
-    for (const Finding& finding : findings) {
-        if (finding.verdict == diagnosis.verdict && isFault(finding.verdict)) {
-            diagnosis.culprits.insert(diagnosis.culprits.end(), finding.ranks.begin(),
-                                      finding.ranks.end());
-        }
+    diagnosis.findings = std::exchange(byAttempt[diagnosis.attempt], {});
+    diagnosis.verdict = gravest(diagnosis.findings);
+    for (const Finding& finding : diagnosis.findings) {
+        if (finding.verdict == diagnosis.verdict && isFault(finding.verdict))
+            std::ranges::copy(finding.ranks, std::back_inserter(diagnosis.culprits));
     }
     sortUnique(diagnosis.culprits);
+    diagnosis.culpritHosts = hostsOfRanks(study.job(), diagnosis.attempt, diagnosis.culprits);
+    for (auto other = byAttempt.rbegin(); other != byAttempt.rend(); ++other)
+        std::ranges::copy_if(*other, std::back_inserter(diagnosis.findings), &Finding::isAlarm);
     return diagnosis;
 }
 

@@ -1,31 +1,138 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/analysis/matching.h"
 
+/// What is wrong with a job, as data. core/report/finding_text.h puts it into words.
 namespace ranklane {
 
 /// In order of gravity, least first.
 enum class Verdict : std::uint8_t { Healthy, Undecided, Straggler, Hang, Mismatch };
-std::string_view nameOf(Verdict verdict);
 constexpr bool isFault(Verdict verdict) {
     return verdict >= Verdict::Straggler;
 }
 
+/// Each has a row in precedence.cpp, and one in core/report/finding_text.cpp.
+enum class FindingKind : std::uint8_t {
+    // With MismatchFigures.
+    OpMismatch,
+    SizeMismatch,
+    DtypeMismatch,
+    // With HangFigures.
+    MissingRank,
+    StalledGpu,
+    Deadlock,
+    MissingDump,
+    StuckCollective,
+    StuckBehindPeers,  ///< Some members finished the call, and the others never did.
+    InFlight,
+    // With TimeoutFigures.
+    Timeout,
+    ExplainedTimeout,  ///< Dumps have named the culprits.
+    // With StragglerFigures.
+    Straggler,
+    StragglerInDumps,
+    OftenLate,
+    // With LatenessFigures.
+    SteadyLateness,
+    SlowStart,
+    // With PhaseFigures.
+    SlowPhase,
+    // With Coverage.
+    FewArrivals,
+    FewRanks,
+    // With no figures.
+    OpenNegotiation,
+    LoneDump,
+    NoCollectives,
+    NothingMatched,
+};
+inline constexpr std::size_t kFindingKinds =
+    static_cast<std::size_t>(FindingKind::NothingMatched) + 1;
+
+struct MismatchFigures {
+    /// Members that agree with each other.
+    struct Side {
+        std::variant<Op, std::int64_t, std::string> used;  ///< Operation, elements or dtype.
+        std::vector<int> ranks;
+        std::size_t size = 0;  ///< With those of unknown rank.
+        CallRef example;
+    };
+    std::vector<Side> sides;  ///< Two or more, smallest first.
+
+    bool isTie() const { return sides.back().size == sides[sides.size() - 2].size; }
+};
+
+struct HangFigures {
+    struct Wait {
+        CollectiveId collective = kNone;
+        std::vector<int> inside;
+        std::vector<int> awaited;
+    };
+    struct Stall {
+        int rank = 0;
+        CollectiveId collective = kNone;
+        std::vector<int> finishedBy;
+    };
+    Wait wait;
+    std::vector<Wait> behind;   ///< The nearest of the waits that follow from it.
+    bool moreBehind = false;    ///< Than are listed.
+    bool sharesChain = false;   ///< An earlier finding of the same culprits lists them.
+    std::vector<Stall> stalls;  ///< Of the first few culprits of a StalledGpu.
+    Wait counterpart;           ///< Of a Deadlock: another wait of the cycle.
+};
+
+struct TimeoutFigures {
+    Op op = Op::Other;
+    std::optional<Nanos> limit;
+};
+
+struct StragglerFigures {
+    RankSlot slot = 0;
+    Nanos keptWaiting = 0;
+    Nanos observed = 0;  ///< Without start-up, and without the time between profiler windows.
+    std::int64_t collectives = 0;
+    Nanos longestWait = 0;
+    bool restsOnChosenClocks = false;
+    bool restsOnOneStep = false;
+};
+
+struct LatenessFigures {
+    std::vector<int> ranks;  ///< Late, but not to blame.
+    Nanos lateness = 0;
+    double share = 0;  ///< Of the attempt, for a SlowStart.
+};
+
+struct PhaseFigures {
+    std::string name;
+    double share = 0;
+    Nanos mean = 0;
+    std::int64_t count = 0;
+};
+
+/// How many ranks or operations are recorded, of how many.
+struct Coverage {
+    std::int64_t recorded = 0;
+    std::int64_t all = 0;
+};
+
 struct Finding {
-    std::string kind;  ///< A stable name for scripts, such as "missing-rank".
-    /// What this finding alone would make of the job. Healthy for a mere remark.
+    FindingKind kind = FindingKind::NoCollectives;
+    /// What this finding alone would make of its attempt. Healthy for a mere remark.
     Verdict verdict = Verdict::Healthy;
-    std::string message;
-    std::vector<std::string> details;
-    std::vector<int> ranks;  ///< Those to blame, sorted.
-    std::string badge;       ///< Two words to mark them with: "never entered".
+    AttemptId attempt = 0;
+    std::vector<int> ranks;          ///< Those to blame, sorted.
+    std::vector<std::string> hosts;  ///< Theirs in this attempt, sorted.
     std::vector<int> victims;
     std::optional<std::string> group;
     std::int64_t seq = kNoSeq;
-    std::string source;  ///< Such as "train.py:147".
+    std::optional<StackFrame> source;  ///< The innermost frame of the user's own code.
+    std::variant<std::monostate, MismatchFigures, HangFigures, TimeoutFigures, StragglerFigures,
+                 LatenessFigures, PhaseFigures, Coverage>
+        figures;
 
     /// The evidence: a collective, or else a stretch of one lane in recorded time.
     CollectiveId collective = kNone;
@@ -34,15 +141,23 @@ struct Finding {
     TimeRange range;
 
     /// A fault, or a suspicion that marks ranks.
-    bool isAlarm() const { return isFault(verdict) || !badge.empty(); }
-    /// For a bug report.
-    std::string text() const;
+    bool isAlarm() const;
+    /// Whether it says only that more could not be found.
+    bool isLackOfEvidence() const;
+    /// Whether its culprits are missing from `collective`.
+    bool blamesAbsence() const {
+        return kind == FindingKind::MissingRank || kind == FindingKind::OpenNegotiation;
+    }
 };
 
 struct Diagnosis {
     Verdict verdict = Verdict::Undecided;
+    /// Whose verdict it is: the latest attempt with a fault, or else the latest.
+    AttemptId attempt = 0;
     std::vector<int> culprits;
-    std::vector<Finding> findings;  ///< Gravest first.
+    std::vector<std::string> culpritHosts;
+    /// That attempt's, gravest first; then the alarms of the others, latest attempt first.
+    std::vector<Finding> findings;
 };
 
 }  // namespace ranklane

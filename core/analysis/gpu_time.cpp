@@ -143,12 +143,14 @@ std::vector<GpuTime> measureGpuTime(const Study& study, TimeRange range, const W
                 auto gpu = meter.finish(shift);
                 if (!gpu) continue;
                 gpu->slot = job.slotOf(GroupRef{t, group});
+                gpu->worker = job.workerOf({t, group});
                 gpu->device = trace.processes[id].device;
                 gpus.push_back(std::move(*gpu));
             }
         }
     });
-    std::ranges::stable_sort(gpus, {}, &GpuTime::slot);
+    std::ranges::stable_sort(gpus, {},
+                             [](const GpuTime& gpu) { return std::tuple(gpu.slot, gpu.worker); });
     return gpus;
 }
 

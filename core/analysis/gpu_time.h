@@ -17,6 +17,7 @@ struct TimeSplit {
 
 struct GpuTime {
     RankSlot slot = 0;
+    WorkerId worker = 0;
     std::optional<int> device;
     TimeRange range;  ///< Aligned: from its first work to its last.
     TimeSplit whole;

@@ -11,22 +11,16 @@ namespace {
 
 using namespace matching;
 
-TimeRange profiledTime(const Draft& draft, RankSlot slot) {
-    const std::vector<Tagged>& profiled = draft.calls[slot].profiled;
-    return profiled.empty() ? TimeRange() : draft.job.trace(profiled.front().ref.trace).view;
-}
-
 /// Where every profile shows exactly the calls that its rank's dump recorded during it, they take
 /// the dump's groups and sequence numbers. All ranks or none: the two kinds would not match.
-void adoptSequencesFromDumps(Draft& draft) {
+void adoptSequencesFromDumps(Draft& draft, const Attempt& attempt) {
     const Job& job = draft.job;
     std::vector<std::pair<Tagged*, const Tagged*>> pairs;
-    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
-        RankCalls& own = draft.calls[slot];
-        const TimeRange window = profiledTime(draft, slot);
+    for (WorkerCalls& own :
+         std::span(draft.calls).subspan(attempt.firstWorker, attempt.workerCount)) {
         auto entry = own.recorded.begin();
         const auto nextEntry = [&]() -> const Tagged* {
-            while (entry != own.recorded.end() && (!window.contains(job.call(entry->ref).start) ||
+            while (entry != own.recorded.end() && (!own.isProfiledAt(job.call(entry->ref).start) ||
                                                    isPointToPoint(job.shape(entry->ref).op)))
                 ++entry;
             return entry == own.recorded.end() ? nullptr : &*entry++;
@@ -47,16 +41,16 @@ void adoptSequencesFromDumps(Draft& draft) {
     for (const auto& [call, record] : pairs) *call = {call->ref, record->group, record->seq};
 }
 
-void matchBySequence(Draft& draft, std::vector<Tagged> RankCalls::*list) {
+void matchBySequence(Draft& draft, std::vector<Tagged> WorkerCalls::*list) {
     // A rank that repeats a number, as a batch of several kernels does, moves on to a successor.
     struct Link {
-        RankSlot lastSlot = kNone;
+        WorkerId lastWorker = kNone;
         CollectiveId successor = kNone;
     };
     std::vector<std::unordered_map<std::int64_t, CollectiveId>> ofGroup(draft.result.groups.size());
     std::vector<Link> links(draft.result.collectives.size());
-    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
-        for (const Tagged& call : draft.calls[slot].*list) {
+    for (WorkerId worker = 0; worker < draft.calls.size(); ++worker) {
+        for (const Tagged& call : draft.calls[worker].*list) {
             if (call.group == kNone || call.seq == kNoSeq ||
                 isPointToPoint(draft.job.shape(call.ref).op))
                 continue;
@@ -67,13 +61,13 @@ void matchBySequence(Draft& draft, std::vector<Tagged> RankCalls::*list) {
             const auto [entry, isNew] = ofGroup[call.group].try_emplace(call.seq);
             if (isNew) entry->second = open();
             CollectiveId id = entry->second;
-            for (int hops = 0; links[id].lastSlot == slot && hops < 64; ++hops) {
+            for (int hops = 0; links[id].lastWorker == worker && hops < 64; ++hops) {
                 const CollectiveId successor =
                     links[id].successor == kNone ? open() : links[id].successor;
                 id = links[id].successor = successor;
             }
-            if (links[id].lastSlot == slot) continue;
-            links[id].lastSlot = slot;
+            if (links[id].lastWorker == worker) continue;
+            links[id].lastWorker = worker;
             draft.join(call.ref, id);
         }
     }
@@ -81,19 +75,23 @@ void matchBySequence(Draft& draft, std::vector<Tagged> RankCalls::*list) {
 
 template <class Visit>
 void forEachCall(Draft& draft, Visit visit) {
-    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
-        for (const Tagged& call : draft.calls[slot].profiled) visit(slot, call);
-        for (const Tagged& call : draft.calls[slot].recorded) visit(slot, call);
+    for (WorkerId worker = 0; worker < draft.calls.size(); ++worker) {
+        for (const Tagged& call : draft.calls[worker].profiled) visit(worker, call);
+        for (const Tagged& call : draft.calls[worker].recorded) visit(worker, call);
+        for (const Tagged& call : draft.calls[worker].superseded) visit(worker, call);
     }
 }
 
 void gatherMembers(Draft& draft) {
     Matching& result = draft.result;
-    const std::uint32_t noGroup = draft.addUnnamedGroup();
-    forEachCall(draft, [&](RankSlot, const Tagged& call) {
+    std::vector<std::uint32_t> noGroup(draft.job.attempts().size());
+    for (std::uint32_t& group : noGroup) group = draft.addUnnamedGroup();
+    forEachCall(draft, [&](WorkerId worker, const Tagged& call) {
         if (!draft.isMatched(call.ref))
-            draft.join(call.ref, draft.open(call.group == kNone ? noGroup : call.group, call.seq,
-                                            MatchedBy::Nothing));
+            draft.join(call.ref,
+                       draft.open(call.group == kNone ? noGroup[draft.job.workers()[worker].attempt]
+                                                      : call.group,
+                                  call.seq, MatchedBy::Nothing));
         ++result.collectives[result.idOf(call.ref)].memberCount;
     });
     std::uint32_t total = 0;
@@ -102,14 +100,20 @@ void gatherMembers(Draft& draft) {
         collective.memberCount = 0;
     }
     result.members.resize(total);
-    forEachCall(draft, [&](RankSlot slot, const Tagged& call) {
+    for (const WorkerCalls& own : draft.calls) {
+        for (const Tagged& call : own.superseded)
+            result.collectives[result.idOf(call.ref)].superseded = true;
+    }
+    forEachCall(draft, [&](WorkerId worker, const Tagged& call) {
+        const RankSlot slot = draft.job.workers()[worker].slot;
         Collective& collective = result.collectives[result.idOf(call.ref)];
         const CollectiveCall& own = draft.job.call(call.ref);
         result.members[collective.firstMember + collective.memberCount++] = {
-            call.ref, slot, own.shape, own.start + draft.job.placement(call.ref.trace)};
+            call.ref, slot, worker, own.shape, own.start + draft.job.placement(call.ref.trace)};
+        collective.attempt = draft.job.workers()[worker].attempt;
         collective.finished = collective.finished && own.finished();
         std::vector<RankSlot>& seen = result.groups[collective.group].seen;
-        if (seen.empty() || seen.back() != slot) seen.push_back(slot);
+        if (!collective.superseded && (seen.empty() || seen.back() != slot)) seen.push_back(slot);
     });
 }
 
@@ -125,7 +129,7 @@ void describe(const Draft& draft, Collective& collective) {
         if (shape.op != Op::Other)
             votes.at(static_cast<std::size_t>(shape.op)) += shape.dtype.empty() ? 1 : 1024;
 
-        profiled = profiled || profiledTime(draft, member.slot).contains(member.start);
+        profiled = profiled || draft.calls[member.worker].isProfiledAt(member.start);
     }
     const auto* winner = std::ranges::max_element(votes);
     collective.op = *winner == 0 ? Op::Other : static_cast<Op>(winner - votes.begin());
@@ -140,18 +144,11 @@ void describe(const Draft& draft, Collective& collective) {
 
 }  // namespace
 
-std::string_view nameOf(MatchedBy how) {
-    static constexpr std::array<std::string_view, 5> kNames = {
-        "not matched", "sequence number", "order, checked on end times", "order, unconfirmed",
-        "order of sends and receives"};
-    return kNames.at(static_cast<std::size_t>(how));
-}
-
 Matching matchCollectives(const Job& job) {
     Draft draft(job);
-    adoptSequencesFromDumps(draft);
-    matchBySequence(draft, &RankCalls::recorded);
-    matchBySequence(draft, &RankCalls::profiled);
+    for (const Attempt& attempt : job.attempts()) adoptSequencesFromDumps(draft, attempt);
+    matchBySequence(draft, &WorkerCalls::recorded);
+    matchBySequence(draft, &WorkerCalls::profiled);
     pairSendsWithReceives(draft);
     matchByOrder(draft);
     gatherMembers(draft);

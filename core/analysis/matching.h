@@ -7,7 +7,7 @@
 
 namespace ranklane {
 
-/// A process group across all files.
+/// A process group across all files of one attempt.
 struct JobGroup {
     /// `name` is empty where no file names the group. `members` are those that files state.
     ProcessGroup stated;
@@ -21,12 +21,11 @@ enum class MatchedBy : std::uint8_t {
     UnconfirmedOrder,
     PeerOrder
 };
-/// Such as "order, checked on end times".
-std::string_view nameOf(MatchedBy how);
 
 struct Member {
     CallRef call;
     RankSlot slot = 0;
+    WorkerId worker = 0;
     /// Copies of the call's. Reading them here spares a cache miss for each of a million members.
     std::uint32_t shape = 0;
     Nanos start = 0;  ///< With its file's placement added, but no clock offset.
@@ -40,11 +39,14 @@ struct Collective {
     std::uint32_t group = 0;
     std::uint32_t firstMember = 0;
     std::uint32_t memberCount = 0;
+    AttemptId attempt = 0;
     Op op = Op::Other;
     Evidence evidence = Evidence::Kernel;
     MatchedBy matchedBy = MatchedBy::Nothing;
     /// A dump's record of something that a profile shows too. It is not listed a second time.
     bool repeatsProfile = false;
+    /// One call that a later dump of its worker says more about. It is neither listed nor judged.
+    bool superseded = false;
     bool finished = true;  ///< By all members.
 };
 
@@ -53,8 +55,9 @@ struct Matching {
     std::vector<JobGroup> groups;
     std::vector<Collective> collectives;
     std::vector<Member> members;
-    std::vector<std::vector<CollectiveId>> ofCall;    ///< By trace and call.
-    std::vector<std::vector<std::uint32_t>> ofGroup;  ///< By trace and the trace's own group index.
+    std::vector<std::vector<CollectiveId>> ofCall;  ///< By trace and call.
+    /// By trace and the trace's own group index. Of a merged export, in its last attempt.
+    std::vector<std::vector<std::uint32_t>> ofGroup;
 
     /// In order of rank.
     std::span<const Member> membersOf(const Collective& collective) const {
@@ -63,7 +66,7 @@ struct Matching {
     CollectiveId idOf(CallRef call) const { return ofCall[call.trace][call.call]; }
 };
 
-/// By group and sequence number where they are recorded, else by order.
+/// Within each attempt: by group and sequence number where they are recorded, else by order.
 Matching matchCollectives(const Job& job);
 
 }  // namespace ranklane

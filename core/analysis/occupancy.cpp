@@ -58,15 +58,15 @@ std::optional<Occupancy> estimateOccupancy(const KernelLaunch& launch, const Dev
     const std::int64_t warps = roundUp(threads, kWarp) / kWarp;
     const std::int64_t shared =
         major >= 8 ? roundUp(sharedAsked + 1024, 128) : roundUp(sharedAsked, 256);
-    const std::array<std::pair<std::int64_t, std::string_view>, 4> limits = {{
-        {threadsPerSm / kWarp / warps, "threads per SM"},
+    const std::array<std::pair<std::int64_t, OccupancyLimit>, 4> limits = {{
+        {threadsPerSm / kWarp / warps, OccupancyLimit::Threads},
         // Registers are handed out by the warp, in each quarter of an SM.
         {registers == 0 ? kLargestLimit
                         : 4 * (registersPerSm / 4 / roundUp(kWarp * registers, 256)) / warps,
-         "registers"},
-        {shared == 0 ? kLargestLimit : sharedPerSm / shared, "shared memory"},
+         OccupancyLimit::Registers},
+        {shared == 0 ? kLargestLimit : sharedPerSm / shared, OccupancyLimit::SharedMemory},
         {device.number(kBlocksPerSm).value_or(mostBlocks(major, sane(device.number(kMinor)))),
-         "blocks per SM"},
+         OccupancyLimit::Blocks},
     }};
     const auto [resident, cause] =
         *std::ranges::min_element(limits, {}, [](const auto& limit) { return limit.first; });
@@ -74,7 +74,7 @@ std::optional<Occupancy> estimateOccupancy(const KernelLaunch& launch, const Dev
     const bool gridIsSmall = offered < static_cast<double>(resident);
     return Occupancy{100 * (gridIsSmall ? offered : static_cast<double>(resident)) *
                          ratio(threads, threadsPerSm),
-                     resident, gridIsSmall ? "a small grid" : cause};
+                     resident, gridIsSmall ? OccupancyLimit::SmallGrid : cause};
 }
 
 }  // namespace ranklane

@@ -21,11 +21,13 @@ struct KernelLaunch {
 /// Empty unless the args give a grid and a block.
 std::optional<KernelLaunch> readLaunch(std::string_view args);
 
+enum class OccupancyLimit : std::uint8_t { Threads, Registers, SharedMemory, Blocks, SmallGrid };
+
 struct Occupancy {
     /// The share of an SM's threads that the launch can keep resident. An estimate from its shape.
     double percent = 0;
     std::int64_t blocksPerSm = 0;
-    std::string_view limitedBy;
+    OccupancyLimit limitedBy = OccupancyLimit::Threads;
 };
 
 /// By the rules of CUDA's occupancy calculator. Empty for other makers or unrecorded limits.

@@ -6,8 +6,8 @@ namespace {
 constexpr std::size_t kBuckets = Activity::kBuckets;
 
 /// Adds a file's `levels`, each `scale` buckets wide, from bucket `offset` on. Each is split
-/// between two buckets, or unequal grids would show as stripes. It runs on the window's thread,
-/// millions of times for a large job.
+/// between two buckets, or unequal grids would show as stripes. It runs millions
+/// of times for a large job.
 void addLevels(Overview& overview, std::size_t channel, std::span<const std::uint8_t> levels,
                float offset, float scale) {
     for (int i = 0; i < std::ssize(levels); ++i) {

@@ -21,7 +21,7 @@ Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
          call != calls.end() && call->start < step.range.end; ++call) {
         const CallRef ref{trace, static_cast<std::uint32_t>(call - calls.begin())};
         if (study.loading || !call->duration() ||
-            study.job().slotOf(ref) != study.job().slotOf(trace, step.lane))
+            study.job().partOf(ref) != study.job().partOf(trace, step.lane))
             continue;
         const Nanos end = std::min({study.figures[study.matching().idOf(ref)].lastArrival - shift,
                                     call->end, step.range.end});
@@ -32,19 +32,22 @@ Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
 }
 
 std::vector<StepSeries> collectSteps(const Job& job) {
-    std::map<std::tuple<RankSlot, std::uint32_t, LaneId>, std::vector<const Step*>> byLane;
+    using Key = std::tuple<RankSlot, WorkerId, std::uint32_t, std::uint32_t, LaneId>;
+    std::map<Key, std::vector<const Step*>> byLane;
     for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
-        for (const Step& step : job.trace(t).steps)
-            byLane[{job.slotOf(t, step.lane), t, step.lane}].push_back(&step);
+        for (const Step& step : job.trace(t).steps) {
+            const GroupRef part = job.partOf(t, step.lane);
+            byLane[{job.slotOf(part), job.workerOf(part), job.windowOf(part), t, step.lane}]
+                .push_back(&step);
+        }
     }
-    std::map<RankSlot, int> seriesOfRank;
-    for (const auto& [key, steps] : byLane) ++seriesOfRank[std::get<0>(key)];
+    std::map<WorkerId, std::map<std::uint32_t, int>> seriesInWindow;
+    for (const auto& [key, steps] : byLane) ++seriesInWindow[std::get<1>(key)][std::get<2>(key)];
     std::vector<StepSeries> all;
     for (auto& [key, steps] : byLane) {
-        const auto [slot, trace, lane] = key;
-        std::string title = job.ranks()[slot].title;
-        if (seriesOfRank[slot] > 1) title += " · " + job.trace(trace).lanes[lane].name;
-        all.push_back({trace, slot, std::move(title), std::move(steps)});
+        const auto [slot, worker, window, trace, lane] = key;
+        all.push_back({trace, lane, worker, seriesInWindow[worker][window] > 1,
+                       seriesInWindow[worker].size() > 1, std::move(steps)});
     }
     return all;
 }
@@ -60,8 +63,7 @@ std::optional<Nanos> medianStep(const std::vector<StepSeries>& series) {
 }
 
 StepGrid stepGrid(const Study& study, bool withoutWaiting) {
-    StepGrid grid{withoutWaiting ? "Step time without waiting" : "Step time",
-                  collectSteps(study.job())};
+    StepGrid grid{withoutWaiting, collectSteps(study.job())};
     for (std::uint32_t row = 0; row < grid.series.size(); ++row) {
         for (const Step* step : grid.series[row].steps) {
             if (!step->duration) continue;
@@ -86,8 +88,14 @@ StepGrid stepGrid(const Study& study, bool withoutWaiting) {
 }
 
 std::vector<PhaseTotal> totalPhases(const Job& job) {
+    std::vector<std::uint32_t> all(job.traces().size());
+    std::iota(all.begin(), all.end(), 0);
+    return totalPhases(job, all);
+}
+
+std::vector<PhaseTotal> totalPhases(const Job& job, std::span<const std::uint32_t> traces) {
     std::map<std::pair<std::string_view, bool>, PhaseTotal> byName;
-    for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
+    for (const std::uint32_t t : traces) {
         for (const Phase& phase : job.trace(t).phases) {
             PhaseTotal& total =
                 byName

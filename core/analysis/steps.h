@@ -7,12 +7,15 @@ namespace ranklane {
 /// The steps of one process.
 struct StepSeries {
     std::uint32_t trace = 0;
-    RankSlot slot = 0;
-    std::string title;
+    LaneId lane = 0;
+    WorkerId worker = 0;
+    /// What it takes to tell this from the other series of its worker.
+    bool sharesWindow = false;
+    bool hasOtherWindows = false;
     std::vector<const Step*> steps;  ///< In time order. They point into the Job.
 };
 
-/// In order of rank.
+/// By rank, attempt and profiler window.
 std::vector<StepSeries> collectSteps(const Job& job);
 std::optional<Nanos> medianStep(const std::vector<StepSeries>& series);
 
@@ -29,7 +32,7 @@ struct StepGrid {
         Nanos value = 0;
         const Step* step = nullptr;
     };
-    std::string measure;  ///< What the values are.
+    bool withoutWaiting = false;
     std::vector<StepSeries> series;
     std::vector<std::int64_t> numbers;  ///< Of the columns, sorted.
     std::vector<Cell> cells;            ///< Fastest first.
@@ -51,5 +54,6 @@ struct PhaseTotal {
 
 /// By name, over all processes, largest first.
 std::vector<PhaseTotal> totalPhases(const Job& job);
+std::vector<PhaseTotal> totalPhases(const Job& job, std::span<const std::uint32_t> traces);
 
 }  // namespace ranklane

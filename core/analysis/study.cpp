@@ -1,10 +1,15 @@
 #include "core/analysis/study.h"
 
 #include "core/analysis/diagnosis.h"
+#include "core/analysis/overview.h"
 #include "core/base/parallel.h"
+#include "core/base/sort_unique.h"
 
 namespace ranklane {
 namespace {
+
+/// Unfinished slices run on for this part of the time before them.
+constexpr Nanos kOpenMarginDivisor = 8;
 
 /// Some members record only their own shard of a gather or scatter.
 std::optional<std::int64_t> bytesOf(const CallShape& shape, std::optional<int> groupSize) {
@@ -24,10 +29,11 @@ Figures figuresOf(const Study& study, CollectiveId id) {
     Figures figures{
         .firstArrival = kOpenEnd, .lastArrival = -kOpenEnd, .groupSize = group.stated.size};
     // gloo's dumps state no members, but with every rank's dump, those who call are all there are.
-    const bool wholeWorld = std::ssize(job.ranks()) == job.worldSize();
+    const Attempt& attempt = job.attempts()[collective.attempt];
+    const bool wholeWorld = static_cast<int>(attempt.workerCount) == attempt.worldSize;
     if (!figures.groupSize && collective.evidence == Evidence::Recorder && wholeWorld)
         figures.groupSize = static_cast<int>(group.seen.size());
-    if (!figures.groupSize && group.stated.isDefault()) figures.groupSize = job.worldSize();
+    if (!figures.groupSize && group.stated.isDefault()) figures.groupSize = attempt.worldSize;
 
     bool allMeasured = true;
     const CallShape* previous = nullptr;
@@ -61,17 +67,22 @@ Figures figuresOf(const Study& study, CollectiveId id) {
 
 void measureExtent(Study& study) {
     bool anyUnfinished = false;
+    study.attemptExtents.resize(study.job().attempts().size());
     for (const JobRank& rank : study.job().ranks()) {
         for (const GroupRef part : rank.parts) {
             const Trace& trace = study.job().trace(part.trace);
-            study.extent.include(trace.view.shifted(study.shift(part)));
+            const TimeRange own = trace.view.shifted(study.shift(part));
+            study.extent.include(own);
+            study.attemptExtents[study.job().attemptOf(part)].include(own);
             anyUnfinished = anyUnfinished || trace.unfinishedCount > 0;
         }
     }
     if (study.extent.empty()) study.extent = {0, 0};
     study.view = study.extent;
-    study.view.end += anyUnfinished ? study.extent.length() / 8 : study.extent.length() / 500;
+    study.view.end +=
+        anyUnfinished ? study.extent.length() / kOpenMarginDivisor : study.extent.length() / 500;
     if (study.view.length() == 0) study.view.end += kMicrosecond;
+    study.overview = overviewOf(study);
 }
 
 StudyPointer conclude(Study study) {
@@ -84,7 +95,8 @@ StudyPointer conclude(Study study) {
         study.figures[id] = figuresOf(study, static_cast<CollectiveId>(id));
     });
     for (CollectiveId id = 0; id < count; ++id) {
-        if (!study.collective(id).repeatsProfile) study.listed.push_back(id);
+        if (!study.collective(id).repeatsProfile && !study.collective(id).superseded)
+            study.listed.push_back(id);
     }
     std::ranges::stable_sort(study.listed, {},
                              [&](CollectiveId id) { return study.figures[id].firstArrival; });
@@ -114,9 +126,16 @@ std::optional<double> Figures::busBandwidth(Op op) const {
     return bandwidth && factor ? std::optional(*bandwidth * *factor) : std::nullopt;
 }
 
+Nanos Study::openEnd(AttemptId attempt) const {
+    const TimeRange own = attemptExtents[attempt];
+    if (attemptExtents.size() == 1 || own.empty()) return view.end;
+    return std::min(view.end, own.end + std::max(own.length() / kOpenMarginDivisor, kMicrosecond));
+}
+
 TimeRange Study::aligned(std::uint32_t trace, LaneId lane, TimeRange recorded) const {
     const Nanos by = shift(trace, lane);
-    return {recorded.start + by, recorded.end == kOpenEnd ? view.end : recorded.end + by};
+    return {recorded.start + by,
+            recorded.end == kOpenEnd ? openEnd(trace, lane) : recorded.end + by};
 }
 
 TimeRange Study::aligned(CallRef call) const {
@@ -135,6 +154,17 @@ std::vector<int> Study::ranksOf(CollectiveId id) const {
     for (const Member& member : members(id)) {
         if (const auto number = job().ranks()[member.slot].number) ranks.push_back(*number);
     }
+    return ranks;
+}
+
+std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group) {
+    std::vector<int> ranks = group.stated.members.all();
+    if (ranks.empty()) {
+        for (const RankSlot slot : group.seen) {
+            if (const auto number = study.job().ranks()[slot].number) ranks.push_back(*number);
+        }
+    }
+    sortUnique(ranks);
     return ranks;
 }
 
@@ -169,7 +199,7 @@ StudyPointer withClocks(const Study& study, const ClockChoice& choice) {
 
 StudyPointer previewJob(Job job) {
     Study study{std::make_shared<const Job>(std::move(job))};
-    study.clocks.resize(study.job().ranks().size());
+    study.clocks.resize(study.job().workers().size());
     measureExtent(study);
     return std::make_shared<const Study>(std::move(study));
 }

@@ -29,22 +29,28 @@ struct Figures {
 /// The factor from algorithm to bus bandwidth, as nccl-tests defines it.
 std::optional<double> busFactor(Op op, std::optional<int> groupSize);
 
+/// How busy the whole job is, over Study::view in equal buckets, by Activity::Channel. The tallest
+/// stack of the three is 1.
+using Overview = std::vector<std::array<float, 3>>;
+
 /// A Job with all that follows from its summaries. Immutable, and so safe to share with threads.
-/// An "aligned" time is a recorded time plus its rank's `shift`.
+/// An "aligned" time is a recorded time plus its worker's `shift`.
 struct Study {
     std::shared_ptr<const Job> jobPointer = std::make_shared<Job>();
     std::shared_ptr<const Matching> matchingPointer = std::make_shared<Matching>();
     ClockChoice clockChoice;
     /// Files are still being read: there is only enough to draw, and no matching or diagnosis.
     bool loading = true;
-    std::vector<RankClock> clocks;
+    std::vector<RankClock> clocks;     ///< By WorkerId.
     std::vector<Figures> figures;      ///< By CollectiveId.
-    std::vector<CollectiveId> listed;  ///< By first arrival, without repeats of a profile.
+    std::vector<CollectiveId> listed;  ///< By first arrival, without repeats.
     Diagnosis diagnosis;
     /// Aligned. Its start is the time 0 of rulers, panels and the command line.
     TimeRange extent;
     /// `extent`, with room at the end for unfinished slices to show.
     TimeRange view;
+    std::vector<TimeRange> attemptExtents;  ///< Aligned, by AttemptId.
+    Overview overview = Overview(Activity::kBuckets);
 
     const Job& job() const { return *jobPointer; }
     const Matching& matching() const { return *matchingPointer; }
@@ -57,15 +63,22 @@ struct Study {
     }
 
     Nanos shift(GroupRef ref) const {
-        return job().placement(ref.trace) + clocks[job().slotOf(ref)].applied;
+        return job().placement(ref.trace) + clocks[job().workerOf(ref)].applied;
     }
     Nanos shift(std::uint32_t trace, LaneId lane) const {
         return shift(GroupRef{trace, job().trace(trace).groupOf(lane)});
     }
-    /// A recorded range as it is drawn: aligned, and ending with the view if it is unfinished.
+    /// Where unfinished slices end, in aligned time: a little after their attempt.
+    Nanos openEnd(AttemptId attempt) const;
+    Nanos openEnd(std::uint32_t trace, LaneId lane) const {
+        return openEnd(job().attemptOf(job().partOf(trace, lane)));
+    }
+    /// A recorded range as it is drawn: aligned, and ending at `openEnd` if it is unfinished.
     TimeRange aligned(std::uint32_t trace, LaneId lane, TimeRange recorded) const;
     TimeRange aligned(CallRef call) const;
-    Nanos arrival(const Member& member) const { return member.start + clocks[member.slot].applied; }
+    Nanos arrival(const Member& member) const {
+        return member.start + clocks[member.worker].applied;
+    }
     const CallShape& shapeOf(const Member& member) const {
         return job().trace(member.call.trace).shapes[member.shape];
     }
@@ -75,6 +88,9 @@ struct Study {
     std::vector<int> ranksOf(CollectiveId id) const;
 };
 using StudyPointer = std::shared_ptr<const Study>;
+
+/// The members that files state, or else the ranks that were seen in the group.
+std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group);
 
 /// How long after all other members the last one arrived. Needs two members.
 std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id);

@@ -109,7 +109,7 @@ void dropCopies(std::vector<TracePointer>& traces, std::vector<PathProblem>& ski
             original = originalAmong(anyRank, *trace);
         if (original != nullptr) {
             dumpsOfRank[trace->groups.front().rank] -= trace->isDump ? 1 : 0;
-            skipped.push_back({trace->path, "it is a copy of " + validUtf8(original->path)});
+            skipped.push_back({trace->path, "it is a copy of " + validUtf8(original->path), true});
             continue;
         }
         sameRanks.push_back(trace.get());

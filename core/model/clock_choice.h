@@ -10,7 +10,8 @@ namespace ranklane {
 /// What the user wants done about clocks.
 struct ClockChoice {
     bool automatic = true;
-    std::map<std::string, Nanos> typed;  ///< By JobRank::key. These win over estimates.
+    /// By Job::keyOf a worker, or by JobRank::key for all attempts. These win over estimates.
+    std::map<std::string, Nanos> typed;
 
     bool operator==(const ClockChoice&) const = default;
 };

@@ -1,9 +1,6 @@
 #include "core/model/job.h"
 
-#include <fmt/format.h>
-
-#include <map>
-
+#include "core/model/capture.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -26,7 +23,9 @@ Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProbl
         }
         worldSize_ = std::max(worldSize_, each->worldSize);
     }
-    assignRanks();
+    const Captures captures = describeCaptures(traces_);
+    assignRanks(captures);
+    assignWorkers(captures);
     placeClocklessTraces();
     noteFilesFarApart();
 }
@@ -40,57 +39,20 @@ void Job::noteFilesFarApart() {
     }
     const bool onlyDumps =
         std::ranges::all_of(traces_, [](const auto& each) { return each->isDump; });
-    if (!onlyDumps && all.length() > 60 * kSecond && all.length() / 50 > longest) {
-        notes_.add("files-far-apart",
-                   "These files were recorded far apart in time, so each is only a sliver. If they "
-                   "are different runs, open one, and the other as its baseline.");
-    }
+    filesAreFarApart_ = !onlyDumps && all.length() > 60 * kSecond && all.length() / 50 > longest;
+    if (filesAreFarApart_) notes_.add("files-far-apart", kFarApartNote);
 }
 
-void Job::assignRanks() {
-    // The n-th file of each format that claims a rank joins that rank's n-th copy.
-    std::map<std::pair<int, std::string_view>, int> claims;
-    std::map<std::pair<int, int>, JobRank> known;
-    std::map<std::string, int> titleUses;
-    std::vector<JobRank> unknown;
-    for (std::uint32_t t = 0; t < traces_.size(); ++t) {
-        const Trace& file = trace(t);
-        slots_.emplace_back(file.groups.size());
-        for (std::uint32_t g = 0; g < file.groups.size(); ++g) {
-            const LaneGroup& each = file.groups[g];
-            if (!each.rank) {
-                std::string title = each.owner.empty() ? file.fileName() : each.owner;
-                const int use = ++titleUses[title];
-                if (use > 1) title += fmt::format(" ({})", use);
-                const bool needsFile = !each.owner.empty() && traces_.size() > 1;
-                unknown.push_back({.title = needsFile ? title + " · " + file.fileName() : title,
-                                   .key = title,
-                                   .parts = {{t, g}}});
-                continue;
-            }
-            const int copy = claims[{*each.rank, file.format}]++;
-            JobRank& rank = known[{*each.rank, copy}];
-            rank.number = each.rank;
-            rank.copy = copy;
-            rank.title = copy == 0 ? fmt::format("Rank {}", *each.rank)
-                                   : fmt::format("Rank {} ({})", *each.rank, copy + 1);
-            rank.key = rank.title;
-            rank.parts.push_back({t, g});
-            if (copy > 0) {
-                notes_.add("rank-claimed-twice",
-                           "Several files of one kind claim the same rank. They are shown apart.",
-                           file.fileName());
-            }
-        }
-    }
-    for (auto& [key, rank] : known) ranks_.push_back(std::move(rank));
-    std::ranges::move(unknown, std::back_inserter(ranks_));
-    for (RankSlot slot = 0; slot < ranks_.size(); ++slot) {
-        // A profile says more than a dump, so it comes first.
-        std::ranges::stable_partition(ranks_[slot].parts,
-                                      [&](GroupRef ref) { return !trace(ref.trace).isDump; });
-        for (const GroupRef part : ranks_[slot].parts) slots_[part.trace][part.group] = slot;
-    }
+const Stack* Job::stackOf(CallRef ref) const {
+    const std::uint32_t stack = call(ref).stack;
+    return stack == kNone ? nullptr : &trace(ref.trace).stacks[stack];
+}
+
+std::optional<StackFrame> Job::sourceOf(CallRef ref) const {
+    const Stack* stack = stackOf(ref);
+    if (stack == nullptr) return std::nullopt;
+    const auto frame = std::ranges::find_if(*stack, &StackFrame::isUserCode);
+    return frame == stack->end() ? std::nullopt : std::optional(*frame);
 }
 
 void Job::placeClocklessTraces() {
@@ -122,8 +84,7 @@ std::optional<RankSlot> Job::slotOfRank(int number) const {
 std::vector<int> Job::rankNumbers() const {
     std::vector<int> numbers;
     for (const JobRank& rank : ranks_) {
-        if (rank.number && (numbers.empty() || numbers.back() != *rank.number))
-            numbers.push_back(*rank.number);
+        if (rank.number) numbers.push_back(*rank.number);
     }
     return numbers;
 }

@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/model/attempt.h"
 #include "core/model/trace.h"
 
 namespace ranklane {
@@ -13,28 +15,26 @@ namespace ranklane {
 struct PathProblem {
     std::string path;
     std::string message;
+    bool isCopy = false;  ///< Of a file that was read.
 };
 
-/// One LaneGroup of one of a Job's traces.
-struct GroupRef {
-    std::uint32_t trace = 0;
-    std::uint32_t group = 0;
-
-    auto operator<=>(const GroupRef&) const = default;
-};
-
-/// Everything a Job holds of one rank, or of a process whose rank is unknown.
+/// Everything a Job holds of one rank in all attempts, or of a process whose rank is unknown.
 struct JobRank {
     std::optional<int> number;
-    int copy = 0;  ///< Counts further files of one kind that claim the same number.
     std::string title;
-    /// Tells this one from all others, and stays the same when files are added or moved.
+    /// Tells this one from all others, and stays the same when files are added, moved or indexed.
     std::string key;
+    /// All its captures: profiles and logs, then dumps; each by attempt and time.
     std::vector<GroupRef> parts;
+    std::vector<WorkerId> workers;  ///< By attempt.
 };
 
-/// An index into Job::ranks. Not a rank's number, which may be unknown or claimed twice.
-using RankSlot = std::uint32_t;
+struct Host {
+    std::string name;
+    std::vector<int> ranks;  ///< Sorted: those that ran on it in any attempt.
+};
+
+struct Capture;
 
 struct SliceRef {
     std::uint32_t trace = 0;
@@ -64,6 +64,10 @@ public:
     const LaneGroup& group(GroupRef ref) const { return trace(ref.trace).groups[ref.group]; }
     const CollectiveCall& call(CallRef ref) const { return trace(ref.trace).calls[ref.call]; }
     const CallShape& shape(CallRef ref) const { return trace(ref.trace).shapes[call(ref).shape]; }
+    /// Null for a call that has none.
+    const Stack* stackOf(CallRef ref) const;
+    /// The innermost frame of the user's own code.
+    std::optional<StackFrame> sourceOf(CallRef ref) const;
     const std::vector<PathProblem>& failed() const { return failed_; }
     const std::vector<PathProblem>& skipped() const { return skipped_; }
     /// About how the files fit together. Each file has its own as well.
@@ -71,23 +75,73 @@ public:
 
     /// Known ranks in order, then the others.
     const std::vector<JobRank>& ranks() const { return ranks_; }
-    RankSlot slotOf(GroupRef ref) const { return slots_[ref.trace][ref.group]; }
-    RankSlot slotOf(std::uint32_t index, LaneId lane) const {
-        return slots_[index][trace(index).groupOf(lane)];
+    GroupRef partOf(std::uint32_t index, LaneId lane) const {
+        return {index, trace(index).groupOf(lane)};
     }
+    GroupRef partOf(CallRef ref) const { return partOf(ref.trace, call(ref).lane); }
+    RankSlot slotOf(GroupRef ref) const { return placeOf(ref).slot; }
+    RankSlot slotOf(std::uint32_t index, LaneId lane) const { return slotOf(partOf(index, lane)); }
     RankSlot slotOf(CallRef ref) const { return slotOf(ref.trace, call(ref).lane); }
     std::optional<RankSlot> slotOfRank(int number) const;
     std::vector<int> rankNumbers() const;
-    /// As the files state it; never guessed.
+    /// The largest that a file states; never guessed.
     std::optional<int> worldSize() const { return worldSize_; }
     std::int64_t sliceCount() const;
     bool isSimulated() const;
+
+    /// Earliest first. Only an empty job has none.
+    const std::vector<Attempt>& attempts() const { return attempts_; }
+    /// By attempt, then by rank.
+    const std::vector<Worker>& workers() const { return workers_; }
+    std::span<const Worker> workersOf(AttemptId id) const {
+        return std::span(workers_).subspan(attempts_[id].firstWorker, attempts_[id].workerCount);
+    }
+    WorkerId workerOf(GroupRef ref) const { return placeOf(ref).worker; }
+    AttemptId attemptOf(GroupRef ref) const { return workers_[workerOf(ref)].attempt; }
+    std::optional<WorkerId> workerOfRank(int number, AttemptId attempt) const;
+    std::vector<int> rankNumbers(AttemptId attempt) const;
+    /// Its rank's key with a mark of its first capture, which tells it from other attempts'.
+    const std::string& keyOf(WorkerId worker) const { return workerKeys_[worker]; }
+    /// The key to keep a typed offset under: its rank's, unless the rank has other workers.
+    const std::string& offsetKeyOf(WorkerId worker) const {
+        const JobRank& rank = ranks_[workers_[worker].slot];
+        return rank.workers.size() == 1 ? rank.key : keyOf(worker);
+    }
+    /// By name.
+    std::vector<Host> hosts() const;
+
+    /// Which of its attempt's profiler windows a capture is part of. 0 for dumps and logs.
+    std::uint32_t windowOf(GroupRef ref) const { return placeOf(ref).window; }
+    /// Whether a later dump of the worker says better what became of the call that starts at
+    /// `start`, in recorded time.
+    bool isSuperseded(GroupRef part, Nanos start, bool unfinished) const;
+    /// Of a dump that is not its worker's last: the recorded time from which later ones hold the
+    /// calls.
+    std::optional<Nanos> supersededFrom(GroupRef part) const {
+        return placeOf(part).supersededFrom;
+    }
+
+    /// Whether each file is only a sliver of the time that all span.
+    bool filesAreFarApart() const { return filesAreFarApart_; }
+    static constexpr std::string_view kFarApartNote =
+        "These files were recorded far apart in time, so each is only a sliver. If they are "
+        "different runs, open one, and the other as its baseline.";
 
     /// Nonzero for a file with no wall clock among files that have one: it starts with them.
     Nanos placement(std::uint32_t index) const { return placements_[index]; }
 
 private:
-    void assignRanks();
+    struct Place {
+        RankSlot slot = 0;
+        WorkerId worker = 0;
+        std::uint32_t window = 0;
+        std::optional<Nanos> supersededFrom;
+    };
+
+    const Place& placeOf(GroupRef ref) const { return places_[ref.trace][ref.group]; }
+    void assignRanks(const std::vector<std::vector<Capture>>& captures);
+    void assignWorkers(const std::vector<std::vector<Capture>>& captures);
+    void supersedeDumps(const Worker& worker);
     void placeClocklessTraces();
     void noteFilesFarApart();
 
@@ -96,9 +150,13 @@ private:
     std::vector<PathProblem> skipped_;
     ImportNotes notes_;
     std::vector<JobRank> ranks_;
-    std::vector<std::vector<RankSlot>> slots_;
+    std::vector<Attempt> attempts_;
+    std::vector<Worker> workers_;
+    std::vector<std::string> workerKeys_;
+    std::vector<std::vector<Place>> places_;  ///< By trace and group.
     std::vector<Nanos> placements_;
     std::optional<int> worldSize_;
+    bool filesAreFarApart_ = false;
 };
 
 }  // namespace ranklane

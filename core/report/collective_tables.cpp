@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include "core/report/finding_text.h"
+#include "core/report/labels.h"
 #include "core/report/table_builder.h"
 #include "core/report/tables.h"
+#include "core/text/strings.h"
 
 namespace ranklane {
 namespace {
@@ -77,41 +80,61 @@ Table collectivesTable(const StudyPointer& study) {
         .add("finished", "", Unit::Text, finished)
         .add("matched_by", "Matched by", Unit::Text,
              [s](CollectiveId id) { return nameOf(s->collective(id).matchedBy); })
+        .add("attempt", "", Unit::Id, [s](CollectiveId id) { return s->collective(id).attempt; })
+        .add("", s->job().attempts().size() > 1 ? "Attempt" : "", Unit::Id,
+             [s](CollectiveId id) { return s->job().attempts()[s->collective(id).attempt].number; })
         .done();
 }
 
 Table clocksTable(const StudyPointer& study) {
     const Study* s = study.get();
-    std::vector<RankSlot> slots = indices(s->clocks.size());
-    std::erase_if(slots, [s](RankSlot slot) {
-        return !s->job().ranks()[slot].number && !s->clocks[slot].estimate;
+    std::vector<WorkerId> workers = indices(s->clocks.size());
+    std::erase_if(workers, [s](WorkerId worker) {
+        return !s->job().ranks()[s->job().workers()[worker].slot].number &&
+               !s->clocks[worker].estimate;
     });
-    return TableBuilder(std::move(slots), study)
+    return TableBuilder(std::move(workers), study)
         .addRank(std::identity())
         .add("offset_ns", "Offset applied", Unit::Difference,
-             [s](RankSlot slot) { return s->clocks[slot].applied; })
+             [s](WorkerId worker) { return s->clocks[worker].applied; })
         .add("estimate_ns", "Estimate", Unit::Difference,
-             [s](RankSlot slot) { return s->clocks[slot].estimate; })
+             [s](WorkerId worker) { return s->clocks[worker].estimate; })
         .add("error_ns", "Error", Unit::Duration,
-             [s](RankSlot slot) { return s->clocks[slot].error; })
+             [s](WorkerId worker) { return s->clocks[worker].error; })
         .addProcess(std::identity())
+        .addAttempt(std::identity())
         .done();
 }
 
+std::string jsonList(const std::vector<std::string>& texts) {
+    std::vector<std::string> quoted;
+    std::ranges::transform(texts, std::back_inserter(quoted), jsonString);
+    return fmt::format("[{}]", fmt::join(quoted, ", "));
+}
+
 Table findingsTable(const StudyPointer& study) {
-    return TableBuilder(study->diagnosis.findings)
-        .add("kind", "Kind", Unit::Text, &Finding::kind)
-        .add("message", "Finding", Unit::Text, &Finding::message)
+    const Study* s = study.get();
+    return TableBuilder(study->diagnosis.findings, study)
+        .add("kind", "Kind", Unit::Text,
+             [](const Finding& finding) { return nameOf(finding.kind); })
+        .add("message", "Finding", Unit::Text,
+             [s](const Finding& finding) { return wordFinding(*s, finding).message; })
         .add("ranks", "Ranks", Unit::Text, &Finding::ranks)
         .add("group", "", Unit::Text, &Finding::group)
         .add("seq", "", Unit::Id, [](const Finding& finding) { return knownSeq(finding.seq); })
         .add("waiting_ranks", "", Unit::Text, &Finding::victims)
         .add("source", "", Unit::Text,
-             [](const Finding& finding) { return unlessEmpty(finding.source); })
-        .add("details", "", Unit::Text,
              [](const Finding& finding) {
-                 return fmt::format("{}", fmt::join(finding.details, "\n"));
+                 return finding.source ? std::optional(describeSource(*finding.source))
+                                       : std::nullopt;
              })
+        .add("details", "", Unit::Text,
+             [s](const Finding& finding) {
+                 return fmt::format("{}", fmt::join(wordFinding(*s, finding).details, "\n"));
+             })
+        .add("hosts", "", Unit::Json,
+             [](const Finding& finding) { return jsonList(finding.hosts); })
+        .add("attempt", "", Unit::Id, &Finding::attempt)
         .done();
 }
 

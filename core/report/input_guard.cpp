@@ -13,7 +13,11 @@ void refuseToOverwrite(const Job& job, const std::filesystem::path& path) {
     const auto isTarget = [&](const std::string& input) {
         return std::filesystem::equivalent(fileHolding(input), path, ignored);
     };
+    const auto isTargetCopy = [&](const PathProblem& each) {
+        return each.isCopy && isTarget(each.path);
+    };
     if (std::ranges::any_of(job.traces(), isTarget, &Trace::path) ||
+        std::ranges::any_of(job.skipped(), isTargetCopy) ||
         std::ranges::any_of(job.failed(), isTarget, &PathProblem::path)) {
         throw WriteError(
             fmt::format("cannot write {}: it is one of the job's own files", path.string()));

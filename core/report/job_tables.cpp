@@ -5,10 +5,11 @@
 namespace ranklane {
 
 Table devicesTable(const StudyPointer& study) {
-    using Item = std::pair<RankSlot, const Device*>;
+    using Item = std::pair<WorkerId, const Device*>;
     std::vector<Item> rows;
-    for (RankSlot slot = 0; slot < study->job().ranks().size(); ++slot) {
-        for (const Device* device : devicesOf(study->job(), slot)) rows.emplace_back(slot, device);
+    for (WorkerId id = 0; id < study->job().workers().size(); ++id) {
+        for (const Device* device : devicesOf(study->job(), study->job().workers()[id].captures))
+            rows.emplace_back(id, device);
     }
     return TableBuilder(std::move(rows), study)
         .addRank(&Item::first)
@@ -22,6 +23,37 @@ Table devicesTable(const StudyPointer& study) {
         .add("sms", "SMs", Unit::Count,
              [](const Item& row) { return row.second->number(device_key::kSms); })
         .addProcess(&Item::first)
+        .addAttempt(&Item::first)
+        .done();
+}
+
+Table hostsTable(const StudyPointer& study) {
+    return TableBuilder(study->job().hosts())
+        .add("name", "Host", Unit::Text, &Host::name)
+        .add("ranks", "Ranks", Unit::Text, &Host::ranks)
+        .done();
+}
+
+Table attemptsTable(const StudyPointer& study) {
+    const Job* job = &study->job();
+    const auto ofRange = [job](auto get) {
+        return [job, get](AttemptId id) {
+            const TimeRange range = job->attempts()[id].range;
+            return range.empty() ? std::nullopt : std::optional<Nanos>(std::invoke(get, range));
+        };
+    };
+    return TableBuilder(indices(job->attempts().size()), study)
+        .add("number", "Attempt", Unit::Id,
+             [job](AttemptId id) { return job->attempts()[id].number; })
+        .add("start_ns", "", Unit::Id, ofRange(&TimeRange::start))
+        .add("end_ns", "", Unit::Id, ofRange(&TimeRange::end))
+        .add("", "Start", Unit::Moment, ofRange([origin = study->extent.start](TimeRange range) {
+                 return range.start - origin;
+             }))
+        .add("", "Length", Unit::Duration, ofRange(&TimeRange::length))
+        .add("ranks", "Ranks", Unit::Text, [job](AttemptId id) { return job->rankNumbers(id); })
+        .add("world_size", "World size", Unit::Count,
+             [job](AttemptId id) { return job->attempts()[id].worldSize; })
         .done();
 }
 

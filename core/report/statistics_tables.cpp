@@ -1,20 +1,32 @@
+#include <map>
+
+#include "core/report/labels.h"
 #include "core/report/table_builder.h"
 #include "core/report/tables.h"
 
 namespace ranklane {
 
-Table gpuTimeTable(const StudyPointer& study, std::vector<GpuTime> gpus) {
-    return TableBuilder(std::move(gpus), study)
-        .addRank(&GpuTime::slot)
-        .add("device", "GPU", Unit::Id, &GpuTime::device)
-        .addSplit(&GpuTime::whole)
-        .addProcess(&GpuTime::slot)
+Table gpuTimeTable(const StudyPointer& study, const std::vector<GpuTime>& gpus) {
+    struct Item {
+        WorkerId worker;
+        std::optional<int> device;
+        TimeSplit split;
+    };
+    std::vector<Item> rows;
+    rows.reserve(gpus.size());
+    for (const GpuTime& gpu : gpus) rows.push_back({gpu.worker, gpu.device, gpu.whole});
+    return TableBuilder(std::move(rows), study)
+        .addRank(&Item::worker)
+        .add("device", "GPU", Unit::Id, &Item::device)
+        .addSplit(&Item::split)
+        .addProcess(&Item::worker)
+        .addAttempt(&Item::worker)
         .done();
 }
 
 Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus) {
     struct Item {
-        RankSlot slot;
+        WorkerId worker;
         std::optional<int> device;
         std::int64_t step;
         TimeSplit split;
@@ -22,14 +34,15 @@ Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus)
     std::vector<Item> rows;
     for (const GpuTime& gpu : gpus) {
         for (const GpuTime::OfStep& step : gpu.steps)
-            rows.push_back({gpu.slot, gpu.device, step.number, step.split});
+            rows.push_back({gpu.worker, gpu.device, step.number, step.split});
     }
     return TableBuilder(std::move(rows), study)
-        .addRank(&Item::slot)
+        .addRank(&Item::worker)
         .add("device", "GPU", Unit::Id, &Item::device)
         .add("step", "Step", Unit::Id, &Item::step)
         .addSplit(&Item::split)
-        .addProcess(&Item::slot)
+        .addProcess(&Item::worker)
+        .addAttempt(&Item::worker)
         .done();
 }
 
@@ -49,19 +62,19 @@ Table namesTable(std::vector<NameStatistics> names) {
 
 Table stepsTable(const StudyPointer& study) {
     struct Item {
-        RankSlot slot;
+        WorkerId worker;
         std::uint32_t trace;
         const Step* step;
     };
     std::vector<Item> rows;
     for (const StepSeries& series : collectSteps(study->job())) {
-        for (const Step* step : series.steps) rows.push_back({series.slot, series.trace, step});
+        for (const Step* step : series.steps) rows.push_back({series.worker, series.trace, step});
     }
     const Study* s = study.get();
     const bool waits = showsWaiting(*study);
     return TableBuilder(std::move(rows), study)
-        .addRank(&Item::slot)
-        .addProcess(&Item::slot)
+        .addRank(&Item::worker)
+        .addProcess(&Item::worker)
         .add("name", waits ? "" : "Name", Unit::Text,
              [](const Item& row) { return row.step->name; })
         .add("step", "Step", Unit::Id, [](const Item& row) { return row.step->number; })
@@ -74,6 +87,7 @@ Table stepsTable(const StudyPointer& study) {
                                               waitedIn(*s, row.trace, *row.step))
                               : std::nullopt;
              })
+        .addAttempt(&Item::worker)
         .done();
 }
 
@@ -89,13 +103,14 @@ Table phasesTable(const StudyPointer& study) {
 Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchResult>& result) {
     const Job* job = &study->job();
     const Nanos origin = study->extent.start;
-    const auto slot = [job, result](std::uint32_t i) {
-        return job->slotOf(result->hits[i].slice.trace, result->hits[i].slice.place.lane);
+    const auto worker = [job, result](std::uint32_t i) {
+        return job->workerOf(
+            job->partOf(result->hits[i].slice.trace, result->hits[i].slice.place.lane));
     };
     return TableBuilder(indices(result->hits.size()), study)
         .add("name", "Name", Unit::Text,
              [result](std::uint32_t i) { return result->names[result->hits[i].name]; })
-        .addRank(slot)
+        .addRank(worker)
         .add("lane", "Lane", Unit::Text,
              [job, result](std::uint32_t i) {
                  return job->trace(result->hits[i].slice.trace)
@@ -108,14 +123,25 @@ Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchR
                  return result->hits[i].duration < 0 ? std::nullopt
                                                      : std::optional(result->hits[i].duration);
              })
-        .addProcess(slot)
+        .addProcess(worker)
+        .addAttempt(worker)
         .done();
 }
 
 Table changesTable(std::vector<Change> changes) {
+    // Sizes that round alike are written out, so that no two rows have one name.
+    auto uses = std::make_shared<std::map<std::string, int>>();
+    for (const Change& change : changes) {
+        if (change.subject.bytes) ++(*uses)[titleOf(change.subject)];
+    }
     return TableBuilder(std::move(changes))
-        .add("section", "Of", Unit::Text, &Change::section)
-        .add("name", "Name", Unit::Text, &Change::name)
+        .add("section", "Of", Unit::Text,
+             [](const Change& change) { return nameOf(change.subject.section); })
+        .add("name", "Name", Unit::Text,
+             [uses](const Change& change) {
+                 return titleOf(change.subject,
+                                change.subject.bytes && uses->at(titleOf(change.subject)) > 1);
+             })
         .add("before_ns", "Before", Unit::Duration, &Change::before)
         .add("after_ns", "After", Unit::Duration, &Change::after)
         .add("change_ns", "Change", Unit::Difference, &Change::difference)

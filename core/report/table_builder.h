@@ -4,6 +4,7 @@
 
 #include "core/analysis/gpu_time.h"
 #include "core/report/table.h"
+#include "core/report/wording.h"
 
 namespace ranklane {
 
@@ -39,18 +40,30 @@ public:
                                   }});
         return *this;
     }
-    /// A rank's number for scripts, and its title for people.
-    template <class GetSlot>
-    TableBuilder& addRank(GetSlot slot) {
+    /// A rank's number for scripts, and its worker's title for people.
+    template <class GetWorker>
+    TableBuilder& addRank(GetWorker worker) {
         const Job* job = &data_->second->job();
-        add("rank", "", Unit::Id,
-            [job, slot](const Item& row) { return job->ranks()[std::invoke(slot, row)].number; });
-        return add("", "Rank", Unit::Text, titleOf(slot));
+        add("rank", "", Unit::Id, [job, worker](const Item& row) {
+            return job->ranks()[job->workers()[std::invoke(worker, row)].slot].number;
+        });
+        return add("", "Rank", Unit::Text, [job, worker](const Item& row) {
+            return nameWorker(*job, std::invoke(worker, row));
+        });
     }
-    /// The title for scripts too, which tells apart processes whose rank is unknown.
-    template <class GetSlot>
-    TableBuilder& addProcess(GetSlot slot) {
-        return add("process", "", Unit::Text, titleOf(slot));
+    /// The lane's title for scripts, which tells apart processes whose rank is unknown.
+    template <class GetWorker>
+    TableBuilder& addProcess(GetWorker worker) {
+        return add("process", "", Unit::Text,
+                   [job = &data_->second->job(), worker](const Item& row) {
+                       return job->ranks()[job->workers()[std::invoke(worker, row)].slot].title;
+                   });
+    }
+    template <class GetWorker>
+    TableBuilder& addAttempt(GetWorker worker) {
+        return add("attempt", "", Unit::Id, [job = &data_->second->job(), worker](const Item& row) {
+            return job->workers()[std::invoke(worker, row)].attempt;
+        });
     }
     template <class GetSplit>
     TableBuilder& addSplit(GetSplit split) {
@@ -80,12 +93,6 @@ public:
     Table done() { return std::move(table_); }
 
 private:
-    template <class GetSlot>
-    auto titleOf(GetSlot slot) const {
-        return [job = &data_->second->job(), slot](const Item& row) {
-            return job->ranks()[std::invoke(slot, row)].title;
-        };
-    }
     template <class Get>
     auto ofRow(Get get) const {
         return [data = data_, get](std::size_t row) { return get(data->first[row]); };

@@ -11,6 +11,8 @@
 namespace ranklane {
 
 Table devicesTable(const StudyPointer& study);
+Table hostsTable(const StudyPointer& study);
+Table attemptsTable(const StudyPointer& study);
 Table problemsTable(std::vector<PathProblem> problems);
 /// Every import note, failure and skipped file.
 Table notesTable(const StudyPointer& study);
@@ -18,8 +20,10 @@ Table notesTable(const StudyPointer& study);
 Table collectivesTable(const StudyPointer& study);
 Table clocksTable(const StudyPointer& study);
 Table findingsTable(const StudyPointer& study);
+/// A JSON list of strings.
+std::string jsonList(const std::vector<std::string>& texts);
 
-Table gpuTimeTable(const StudyPointer& study, std::vector<GpuTime> gpus);
+Table gpuTimeTable(const StudyPointer& study, const std::vector<GpuTime>& gpus);
 Table gpuStepsTable(const StudyPointer& study, const std::vector<GpuTime>& gpus);
 Table namesTable(std::vector<NameStatistics> names);
 Table stepsTable(const StudyPointer& study);

@@ -9,17 +9,6 @@
 
 namespace ranklane {
 
-std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group) {
-    std::vector<int> ranks = group.stated.members.all();
-    if (ranks.empty()) {
-        for (const RankSlot slot : group.seen) {
-            if (const auto number = study.job().ranks()[slot].number) ranks.push_back(*number);
-        }
-    }
-    sortUnique(ranks);
-    return ranks;
-}
-
 std::string describeJob(const Study& study) {
     const Job& job = study.job();
     const auto ranks = std::ssize(job.rankNumbers());
@@ -27,25 +16,37 @@ std::string describeJob(const Study& study) {
         ranks > 0 ? countOf(ranks, "rank") : countOf(std::ssize(job.traces()), "file");
     if (ranks > 0 && job.worldSize() > ranks)
         text += " of " + formatCount(job.worldSize().value_or(0));
+    if (job.attempts().size() > 1) text += " · " + countOf(std::ssize(job.attempts()), "attempt");
     text += fmt::format(" · {} · {}", countOf(job.sliceCount(), "slice"),
                         formatDuration(study.extent.length()));
     return job.isSimulated() ? "Simulated job · " + text : text;
 }
 
 std::string describeRank(const Study& study, RankSlot slot) {
-    std::string text = study.job().ranks()[slot].title;
-    for (const GroupRef part : study.job().ranks()[slot].parts) {
-        const Trace& trace = study.job().trace(part.trace);
-        text += "\n" + trace.path + (trace.host.empty() ? "" : " (recorded on " + trace.host + ")");
+    const Job& job = study.job();
+    std::string text = job.ranks()[slot].title;
+    for (const WorkerId id : job.ranks()[slot].workers) {
+        const Worker& worker = job.workers()[id];
+        if (job.attempts().size() > 1) text += "\nIn " + nameAttempt(job, worker.attempt) + ":";
+        for (const GroupRef part : worker.captures) {
+            const Trace& trace = job.trace(part.trace);
+            text +=
+                "\n" + trace.path + (trace.host.empty() ? "" : " (recorded on " + trace.host + ")");
+        }
+        if (const Nanos offset = study.clocks[id].applied; offset != 0)
+            text += "\nClock moved by " + formatDuration(offset);
     }
-    if (const Nanos offset = study.clocks[slot].applied; offset != 0)
-        text += "\nClock moved by " + formatDuration(offset);
     return text;
 }
 
 std::string ownerInExport(const Job& job, GroupRef part) {
-    const JobRank& rank = job.ranks()[job.slotOf(part)];
-    return rank.copy > 0 ? rank.title : "";
+    if (!job.ranks()[job.slotOf(part)].number) return {};
+    // Spelt like the folders that tell attempts apart, since it is read back by the same rule.
+    std::vector<std::string> names;
+    if (job.attempts().size() > 1)
+        names.push_back(fmt::format("attempt_{}", job.attempts()[job.attemptOf(part)].number));
+    if (job.windowOf(part) > 0) names.push_back(fmt::format("window_{}", job.windowOf(part)));
+    return fmt::format("{}", fmt::join(names, "/"));
 }
 
 std::string describeCollective(const Study& study, CollectiveId id) {
@@ -70,22 +71,24 @@ std::string describeRanks(const Job& job, const Scope& scope) {
     std::vector<int> numbers;
     for (const RankSlot slot : slots) {
         const JobRank& rank = job.ranks()[slot];
-        if (!rank.number || rank.copy > 0) return countOf(std::ssize(scope.lanes), "lane");
+        if (!rank.number) return countOf(std::ssize(scope.lanes), "lane");
         numbers.push_back(*rank.number);
     }
     return nameRanks(numbers);
 }
 
-const Stack* stackOf(const Job& job, CallRef call) {
-    const std::uint32_t stack = job.call(call).stack;
-    return stack == kNone ? nullptr : &job.trace(call.trace).stacks[stack];
+std::string nameAttempt(const Job& job, AttemptId attempt) {
+    return fmt::format("attempt {}", job.attempts()[attempt].number);
 }
 
-std::string sourceOf(const Job& job, CallRef call) {
-    const Stack* stack = stackOf(job, call);
-    if (stack == nullptr) return {};
-    const auto frame = std::ranges::find_if(*stack, &StackFrame::isUserCode);
-    return frame == stack->end() ? "" : fmt::format("{}:{}", baseName(frame->file), frame->line);
+std::string nameWorker(const Job& job, WorkerId worker) {
+    const Worker& own = job.workers()[worker];
+    const std::string& title = job.ranks()[own.slot].title;
+    return job.attempts().size() > 1 ? title + " · " + nameAttempt(job, own.attempt) : title;
+}
+
+std::string describeSource(const StackFrame& frame) {
+    return fmt::format("{}:{}", baseName(frame.file), frame.line);
 }
 
 std::string capitalised(std::string text) {

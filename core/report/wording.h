@@ -18,12 +18,12 @@ std::string ownerInExport(const Job& job, GroupRef part);
 std::string describeCollective(const Study& study, CollectiveId id);
 /// Whose lanes a scope holds: "all ranks", "Rank 1" or "ranks 1–3".
 std::string describeRanks(const Job& job, const Scope& scope);
-/// The members that files state, or else the ranks that were seen in the group.
-std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group);
-/// The stack of a call; null if it has none.
-const Stack* stackOf(const Job& job, CallRef call);
-/// "train.py:147": the innermost frame of the user's own code. Empty if there is none.
-std::string sourceOf(const Job& job, CallRef call);
+/// "attempt 1".
+std::string nameAttempt(const Job& job, AttemptId attempt);
+/// "Rank 3"; in a job of several attempts, "Rank 3 · attempt 1".
+std::string nameWorker(const Job& job, WorkerId worker);
+/// "train.py:147".
+std::string describeSource(const StackFrame& frame);
 
 std::string capitalised(std::string text);
 /// "waits" for one rank, "wait" for several.

@@ -16,6 +16,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "ranklane-view";
 constexpr int kViewVersion = 1;
+constexpr int kLaneKeys = 2;
 constexpr std::size_t kLargestView = std::size_t{16} << 20;
 
 Nanos timeOf(const json::Value& value) {
@@ -45,6 +46,14 @@ fs::path resolve(const json::Value& entry, const fs::path& folder) {
 
 }  // namespace
 
+bool SavedView::operator==(const SavedView& other) const {
+    const auto choices = [](const SavedView& view) {
+        return std::tie(view.paths, view.clocks, view.lanes, view.range, view.scroll, view.marks,
+                        view.colourByName, view.baseline);
+    };
+    return choices(*this) == choices(other);
+}
+
 bool isSavedView(const fs::path& file) {
     std::error_code ignored;
     if (!fs::is_regular_file(file, ignored) || fs::file_size(file, ignored) > kLargestView)
@@ -61,20 +70,21 @@ void writeSavedView(const SavedView& view, const fs::path& file) {
     Json marks = Json::array();
     for (const Mark& mark : view.marks)
         marks.push_back({{"time_ns", mark.time}, {"name", mark.name}});
-    const Json all = {{"format", kFormat},
-                      {"version", kViewVersion},
-                      {"files", pathsJson(view.paths, file)},
-                      {"baseline", pathsJson(view.baseline, file)},
-                      {"align_clocks", view.clocks.automatic},
-                      {"offsets_ns", view.clocks.typed},
-                      {"expanded", view.lanes.expanded},
-                      {"pinned", view.lanes.pinned},
-                      {"filter", view.lanes.filter},
-                      {"from_ns", view.range.start},
-                      {"to_ns", view.range.end},
-                      {"scroll", view.scroll},
-                      {"marks", marks},
-                      {"colour", view.colourByName ? "name" : "kind"}};
+    Json all = {{"format", kFormat},
+                {"version", kViewVersion},
+                {"files", pathsJson(view.paths, file)},
+                {"baseline", pathsJson(view.baseline, file)},
+                {"align_clocks", view.clocks.automatic},
+                {"offsets_ns", view.clocks.typed},
+                {"expanded", view.lanes.expanded},
+                {"pinned", view.lanes.pinned},
+                {"filter", view.lanes.filter},
+                {"from_ns", view.range.start},
+                {"to_ns", view.range.end},
+                {"scroll", view.scroll},
+                {"marks", marks},
+                {"colour", view.colourByName ? "name" : "kind"}};
+    if (!view.hasFirstKeys) all["lane_keys"] = kLaneKeys;
     writeWholeFile(file, all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
@@ -100,7 +110,8 @@ SavedView parseSavedView(std::string_view text, const fs::path& folder) {
     SavedView view{
         .range = {timeOf(field("from_ns")), timeOf(field("to_ns"))},
         .scroll = static_cast<int>(std::clamp<Nanos>(timeOf(field("scroll")), 0, INT32_MAX)),
-        .colourByName = stringOf(field("colour")) == "name"};
+        .colourByName = stringOf(field("colour")) == "name",
+        .hasFirstKeys = field("lane_keys").is_null()};
     for (const json::Value& entry : field("files")) view.paths.push_back(resolve(entry, folder));
     for (const json::Value& entry : field("baseline"))
         view.baseline.push_back(resolve(entry, folder));

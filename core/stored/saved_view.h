@@ -36,8 +36,11 @@ struct SavedView {
     std::vector<Mark> marks;
     bool colourByName = false;
     std::vector<std::filesystem::path> baseline;
+    /// Its file has no `lane_keys`, so its keys need v1::withCurrentKeys once the job is loaded.
+    bool hasFirstKeys = false;
 
-    bool operator==(const SavedView&) const = default;
+    /// Of what the user chose.
+    bool operator==(const SavedView& other) const;
 };
 
 /// By its content. False for what cannot be read.

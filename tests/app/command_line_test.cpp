@@ -1,40 +1,9 @@
-#include <QImage>
-#include <QProcess>
+#include "tests/support/command_line.h"
 
-#include "core/demo/demo.h"
-#include "tests/support/window_fixture.h"
+#include <QImage>
 
 namespace ranklane::testing {
 namespace {
-
-struct Ran {
-    int status = 0;
-    std::string out;
-    std::string errors;
-
-    Json json() const { return Json::parse(out); }
-};
-
-/// The real program, with no display, in a folder that holds a simulated job.
-class CommandLine {
-public:
-    CommandLine() {
-        demo::writeJob(folder / "job", {.ranks = 4, .steps = 2, .layers = 3, .straggler = 1});
-    }
-
-    Ran run(const QString& words, const QStringList& variables = {}) const {
-        QProcess process;
-        process.setEnvironment(variables + QStringList{"HOME=" + fromPath(folder.path())});
-        process.setWorkingDirectory(fromPath(folder.path()));
-        process.start(PROGRAM, words.split(u' '));
-        REQUIRE(process.waitForFinished(120'000));
-        REQUIRE(process.exitStatus() == QProcess::NormalExit);
-        return {process.exitCode(), process.readAllStandardOutput().toStdString(),
-                process.readAllStandardError().toStdString()};
-    }
-
-    TempFolder folder;
-};
 
 void checkKeys(const Json& object, std::string_view keys) {
     for (const std::string_view key : split(keys, " ")) {
@@ -68,7 +37,12 @@ TEST_CASE_METHOD(CommandLine, "Reports keep the keys that scripts read") {
     checkKeys(stats["kernels"][0], "name count total_ns mean_ns max_ns");
     checkKeys(stats["steps"][0], "rank name step duration_ns");
     checkKeys(stats["phases"][0], "name count total_ns");
-    checkKeys(run("diagnose job --json").json()["findings"][0], "kind message ranks group seq");
+    checkKeys(run("diagnose job --json").json()["findings"][0],
+              "kind message ranks group seq hosts attempt");
+    checkKeys(run("diagnose job --json").json(), "verdict culprit_ranks culprit_hosts");
+    checkKeys(run("info job --json").json(), "hosts attempts");
+    checkKeys(run("info job --json").json()["attempts"][0],
+              "number start_ns end_ns ranks world_size");
     checkKeys(run("compare job job --json").json()["changes"][0],
               "section name before_ns after_ns change_ns change_percent");
     CHECK(run("stats job --csv --table phases").out ==

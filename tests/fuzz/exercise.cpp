@@ -1,5 +1,6 @@
 #include "tests/fuzz/exercise.h"
 
+#include "core/analysis/bandwidth_curves.h"
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
 #include "core/analysis/overview.h"

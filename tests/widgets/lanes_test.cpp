@@ -1,5 +1,6 @@
 #include <QLineEdit>
 
+#include "core/stored/section_table.h"
 #include "tests/support/window_fixture.h"
 
 namespace ranklane::testing {
@@ -109,6 +110,40 @@ TEST_CASE_METHOD(WindowFixture, "Only a rank that never entered is drawn as such
     CHECK(showsAbsence() == 0);
 }
 
+TEST_CASE_METHOD(WindowFixture, "The profiler windows of a rank share its lanes") {
+    for (const int step : {1, 5}) {
+        folder.write(
+            fmt::format("windows/rank-0.{}.json", step),
+            Json::array(
+                {complete(fmt::format("ProfilerStep#{}", step), "user_annotation", 100 * step, 90),
+                 complete(fmt::format("kernel {}", step), "kernel", 100 * step, 90, 0, 7)})
+                .dump());
+    }
+    open({folder / "windows"});
+    const Strings both = titles(timeline.laneLayout().bands());
+    for (const int step : {1, 5}) {
+        QTest::mouseClick(&timeline, Qt::LeftButton, {},
+                          pointAt("stream 7", 0, (100 * step + 40) * kMicrosecond));
+        finishBackgroundWork();
+        CHECK(selectedName() == fmt::format("kernel {}", step));
+    }
+    open({folder / "windows/rank-0.1.json"});
+    CHECK(titles(timeline.laneLayout().bands()) == both);
+}
+
+TEST_CASE_METHOD(WindowFixture, "A damaged block is reported and its lane says so") {
+    std::string index = indexBytesOf(*read(Json::array({complete("a", "c", 1, 1000)}).dump()));
+    const auto sections = stored::readSectionTable(accessFile(folder.write("whole", index)));
+    const auto blocks = std::ranges::find(sections, "BLKS", &stored::Section::type);
+    index[blocks->address.offset + 8] ^= 1;
+    open({folder.write("a.ranklane-index", index)});
+    CHECK(eventually([&] {
+        timeline.repaint();
+        return contains(bannerText(), "a.ranklane-index: the index is damaged");
+    }));
+    CHECK(timeline.frame().isDamaged(0));
+}
+
 TEST_CASE("Detail that left memory comes back and paints the same picture") {
     const auto pictureWith = [](std::size_t memory) {
         WindowFixture fixture(memory);
@@ -119,7 +154,11 @@ TEST_CASE("Detail that left memory comes back and paints the same picture") {
             return fixture.timeline.frame().detailOf(0) != nullptr &&
                    fixture.timeline.frame().detailOf(1) != nullptr;
         }));
-        finishBackgroundWork();
+        // The outlines come first, and then the blocks that a frame finds missing.
+        for (int round = 0; round < 3; ++round) {
+            fixture.timeline.repaint();
+            finishBackgroundWork();
+        }
         return fixture.timeline.grab().toImage();
     };
     CHECK(pictureWith(1) == pictureWith(1 << 30));

@@ -11,6 +11,7 @@
 #include <QTableWidget>
 
 #include "core/demo/demo.h"
+#include "core/report/finding_text.h"
 #include "tests/support/window_fixture.h"
 #include "widgets/clock_dialog.h"
 #include "widgets/timeline/hover_text.h"
@@ -43,7 +44,7 @@ TEST_CASE_METHOD(WindowFixture, "A finding is shown at once and leads to its evi
           Theme::light().alarmFill);
     follow("Findings", "Copy");
     CHECK(QGuiApplication::clipboard()->text().toStdString() ==
-          scene.study->diagnosis.findings[0].text());
+          wordFinding(*scene.study, scene.study->diagnosis.findings[0]).whole());
 }
 
 TEST_CASE_METHOD(WindowFixture,

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "core/report/finding_text.h"
+#include "core/report/labels.h"
 #include "core/report/wording.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
@@ -19,7 +21,7 @@ void addHeadline(Page& page, const Study& study, CollectiveId id) {
     // A straggler's finding is about the whole job, so its lead in this call says more.
     if (finding != study.diagnosis.findings.end() && finding->isAlarm() &&
         finding->verdict != Verdict::Straggler)
-        return page.paragraph(finding->message, Tone::Alarm);
+        return page.paragraph(wordFinding(study, *finding).message, Tone::Alarm);
     const auto lead = leadOverOthers(study, id);
     if (!figures.last || !lead || *lead == 0) return;
     // Someone is always last. It is worth a red line only if the wait outweighs the transfer.
@@ -131,7 +133,7 @@ Page collectiveCallPage(Workspace& workspace) {
     links.push_back({"Next", [&workspace] { stepCollective(workspace, true); }});
     page.links(std::move(links));
 
-    page.heading("On " + job.ranks()[job.slotOf(*selection.call)].title);
+    page.heading("On " + nameWorker(job, job.workerOf(job.partOf(*selection.call))));
     if (shape.evidence == Evidence::Recorder || !call.finished())
         page.row("State", nameOf(call.state));
     if (const auto duration = call.duration()) page.row("Duration", formatDuration(*duration));
@@ -148,7 +150,7 @@ Page collectiveCallPage(Workspace& workspace) {
         page.row("Timeout",
                  formatDuration(std::clamp<Nanos>(*shape.timeoutMs, 0, kMaxTime / kMillisecond) *
                                 kMillisecond));
-    if (const Stack* stack = stackOf(job, *selection.call)) addStack(page, *stack);
+    if (const Stack* stack = job.stackOf(*selection.call)) addStack(page, *stack);
     return page;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
+#include "core/report/labels.h"
 #include "core/text/units.h"
 #include "widgets/panels/pages.h"
 
@@ -23,7 +24,7 @@ struct Property {
     std::string (*format)(std::int64_t);
 };
 
-constexpr std::array<Property, 16> kProperties = {
+constexpr std::array<Property, 15> kProperties = {
     {{kMemory, "Memory", formatBytes},
      {kMemoryBandwidth, "Memory bandwidth", bytesPerSecond},
      {kL2Cache, "L2 cache", formatBytes},
@@ -33,7 +34,6 @@ constexpr std::array<Property, 16> kProperties = {
      {kBlocksPerSm, "Blocks per SM", formatCount},
      {kRegistersPerSm, "Registers per SM", formatCount},
      {kSharedPerSm, "Shared memory per SM", formatBytes},
-     {"maxSharedMemoryPerMultiProcessor", "Shared memory per SM", formatBytes},  // ROCm's name.
      {kThreadsPerBlock, "Threads per block", formatCount},
      {kRegistersPerBlock, "Registers per block", formatCount},
      {kSharedPerBlock, "Shared memory per block", formatBytes},
@@ -91,7 +91,7 @@ void addKernel(Page& page, const KernelLaunch& launch, const Device* device) {
     const auto occupancy = device != nullptr ? estimateOccupancy(launch, *device) : std::nullopt;
     page.row("Occupancy, estimated", occupancy ? fmt::format("{:.0f}%", occupancy->percent)
                                                : "unknown: limits not recorded");
-    if (occupancy) page.row("Limited by", occupancy->limitedBy);
+    if (occupancy) page.row("Limited by", nameOf(occupancy->limitedBy));
 }
 
 }  // namespace

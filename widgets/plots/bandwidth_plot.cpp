@@ -4,6 +4,7 @@
 
 #include <QPainter>
 
+#include "core/report/labels.h"
 #include "core/text/units.h"
 #include "widgets/theme.h"
 
@@ -80,7 +81,7 @@ std::optional<std::size_t> BandwidthPlot::partAt(QPoint point) const {
 
 std::string BandwidthPlot::describe(std::size_t part) const {
     const auto& [curve, point] = points_[part];
-    return fmt::format("{}\n{}: {}, the median of {}", curve->title, formatBytes(point->bytes),
+    return fmt::format("{}\n{}: {}, the median of {}", titleOf(*curve), formatBytes(point->bytes),
                        formatBandwidth(point->bandwidth), point->count);
 }
 
@@ -122,7 +123,7 @@ void BandwidthPlot::draw(QPainter& painter) {
         if (static_cast<int>(i) >= legendRows()) continue;
         const double y = 25 + kLegendRow * static_cast<double>(i);
         drawMarker(painter, {12, y}, i);
-        write(painter, QRectF(20, y - 7, width() - 24, 14), curves_[i].title, Qt::AlignLeft,
+        write(painter, QRectF(20, y - 7, width() - 24, 14), titleOf(curves_[i]), Qt::AlignLeft,
               theme.faint);
     }
 }

@@ -4,6 +4,7 @@
 
 #include <QPainter>
 
+#include "core/report/labels.h"
 #include "core/text/units.h"
 #include "widgets/theme.h"
 
@@ -30,10 +31,11 @@ void StepGridPlot::setGrid(std::shared_ptr<const StepGrid> grid) {
 
 std::string StepGridPlot::describe(std::size_t part) const {
     const StepGrid::Cell& cell = grid_->cells[part];
-    return fmt::format(
-        "{}, step {}: {}\n{:+.0f}% against the median, {}", grid_->series[cell.series].title,
-        cell.step->number, formatDuration(cell.value),
-        100 * ratio(cell.value - grid_->median, grid_->median), formatDuration(grid_->median));
+    return fmt::format("{}, step {}: {}\n{:+.0f}% against the median, {}",
+                       titleOf(workspace().study().job(), grid_->series[cell.series]),
+                       cell.step->number, formatDuration(cell.value),
+                       100 * ratio(cell.value - grid_->median, grid_->median),
+                       formatDuration(grid_->median));
 }
 
 void StepGridPlot::activate(std::size_t part) {
@@ -139,7 +141,7 @@ void StepTimePlot::drawCells(QPainter& painter) {
     const Theme& theme = Theme::current();
     const QRectF box = area();
     write(painter, QRectF(8, 2, width() - 16, 16),
-          fmt::format("{}; the median is {}", grid().measure, formatDuration(grid().median)),
+          fmt::format("{}; the median is {}", measureOf(grid()), formatDuration(grid().median)),
           Qt::AlignLeft, theme.text);
     for (const int half : {0, 1, 2}) {
         const double y = box.bottom() - half * box.height() / 2;
@@ -221,7 +223,7 @@ void StepHeatMap::drawCells(QPainter& painter) {
         write(painter,
               QRectF(2, area().top() + static_cast<double>(i) * rowHeight(), area().left() - 8,
                      rowHeight()),
-              grid().series[i].title, Qt::AlignRight,
+              titleOf(workspace().study().job(), grid().series[i]), Qt::AlignRight,
               // In the colours of the step time plot, to which this is the key.
               grid().series.size() <= kMostCurves
                   ? theme.seriesColour(i).darker(theme.dark ? 90 : 125)

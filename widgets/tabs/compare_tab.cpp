@@ -2,6 +2,7 @@
 
 #include <QPushButton>
 
+#include "core/report/labels.h"
 #include "core/report/tables.h"
 #include "widgets/text.h"
 
@@ -35,9 +36,9 @@ void CompareTab::refresh() {
         },
         [this](Comparison comparison) {
             changes_ = comparison.changes;
-            const std::string basis = comparison.caution.empty()
-                                          ? "GPU times are " + comparison.basis + "."
-                                          : comparison.caution;
+            const std::string basis = comparison.dependsOnLength
+                                          ? std::string(kLengthCaution)
+                                          : "GPU times are " + basisOf(comparison) + ".";
             table_->setCaption(qs(basis) + " Counts are over all GPUs. Before: " + baselineName_);
             table_->setTable(changesTable(std::move(comparison.changes)),
                              "The two runs record nothing that can be compared.");
@@ -49,9 +50,9 @@ void CompareTab::goTo(std::size_t row) {
     const Change& change = changes_[row];
     if (change.example != kNone)
         return workspace().selectCollective(change.example, Workspace::Reveal::Zoom);
-    if (change.section != "kernel") return;
+    if (change.subject.section != Section::Kernel) return;
     background().run(
-        [shared = workspace().scene().study, name = change.name](const CancelToken& token) {
+        [shared = workspace().scene().study, name = change.subject.name](const CancelToken& token) {
             return histogramOf(*shared, Scope::kernels(), name, token);
         },
         [this](const Histogram& histogram) {

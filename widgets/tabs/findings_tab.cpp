@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "core/report/finding_text.h"
 #include "core/text/units.h"
 #include "widgets/panels/panel.h"
 #include "widgets/panels/rich_text.h"
@@ -35,14 +36,15 @@ private:
         for (const Finding& finding :
              std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostShown))) {
             const auto show = [&owner = workspace(), finding] { owner.showFinding(finding); };
+            const FindingText words = wordFinding(study(), finding);
             std::vector<Page::Link> links = {
-                {"Copy", [finding] { QGuiApplication::clipboard()->setText(qs(finding.text())); }}};
+                {"Copy", [words] { QGuiApplication::clipboard()->setText(qs(words.whole())); }}};
             if (finding.collective != kNone || finding.trace != kNone)
                 links.insert(links.begin(), {"Show", show});
-            page.linkedSentence({finding.message, show},
+            page.linkedSentence({words.message, show},
                                 finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain,
                                 std::move(links));
-            for (const std::string& line : finding.details) page.line(line, Page::Tone::Faint);
+            for (const std::string& line : words.details) page.line(line, Page::Tone::Faint);
         }
         if (diagnosis.findings.size() > kMostShown) {
             page.paragraph(fmt::format("… and {} more, which “ranklane diagnose” lists.",

@@ -4,6 +4,7 @@
 #include <QScrollArea>
 
 #include "core/report/tables.h"
+#include "core/report/wording.h"
 #include "widgets/panels/panel.h"
 #include "widgets/plots/time_split_bars.h"
 #include "widgets/tabs/side_by_side.h"
@@ -40,16 +41,18 @@ private:
         table_->showMessage("Adding up…");
         bars_->setBars({});
         background().run(
-            [shared = workspace().scene().study, range = area ? area->range : TimeRange::all()](
-                const CancelToken& token) { return measureGpuTime(*shared, range, token); },
-            [this](std::vector<GpuTime> gpus) { present(std::move(gpus)); });
+            [shared = workspace().scene().study, range = area ? area->range : TimeRange::all(),
+             table = table_](const CancelToken& token) {
+                return measureGpuTime(*shared, range, watchIn(table, token));
+            },
+            [this](const std::vector<GpuTime>& gpus) { present(gpus); });
     }
 
-    void present(std::vector<GpuTime> gpus) {
+    void present(const std::vector<GpuTime>& gpus) {
         const bool byStep = grain_->currentIndex() == 1 && !gpus.empty();
         std::vector<TimeSplitBars::Bar> bars;
         for (const GpuTime& gpu : gpus) {
-            const std::string& rank = study().job().ranks()[gpu.slot].title;
+            const std::string rank = nameWorker(study().job(), gpu.worker);
             if (!byStep)
                 bars.push_back({gpu.device ? fmt::format("{} · GPU {}", rank, *gpu.device) : rank,
                                 gpu.slot, gpu.range, gpu.whole});
@@ -66,8 +69,7 @@ private:
                 gpuStepsTable(shared, gpus),
                 "No steps are recorded. The profiler marks them when its step() is called.");
         else
-            table_->setTable(gpuTimeTable(shared, std::move(gpus)),
-                             "No GPU work is recorded here.");
+            table_->setTable(gpuTimeTable(shared, gpus), "No GPU work is recorded here.");
     }
 
     QComboBox* grain_;

@@ -78,8 +78,9 @@ private:
         names_.clear();
         plot_->setHistogram({});
         background().run(
-            [shared = workspace().scene().study, own = scope()](const CancelToken& token) {
-                return statisticsByName(*shared, own, token);
+            [shared = workspace().scene().study, own = scope(),
+             table = table_](const CancelToken& token) {
+                return statisticsByName(*shared, own, watchIn(table, token));
             },
             [this](std::vector<NameStatistics> rows) {
                 for (const NameStatistics& row : rows) names_.push_back(row.name);

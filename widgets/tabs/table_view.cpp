@@ -230,4 +230,16 @@ void TableView::highlight(std::optional<std::size_t> row) {
     highlighting_ = false;
 }
 
+Watch watchIn(TableView* table, const CancelToken& token) {
+    Watch watch(token);
+    watch.onProgress = [table, token, shown = 0](double share) mutable {
+        const auto percent = static_cast<int>(100 * share);
+        if (percent == 100 || std::exchange(shown, percent) == percent) return;
+        Background::post(token, [table, percent] {
+            table->showMessage(QString("Adding up… %1%").arg(percent));
+        });
+    };
+    return watch;
+}
+
 }  // namespace ranklane

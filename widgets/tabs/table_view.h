@@ -59,4 +59,8 @@ private:
     Background arranging_;
 };
 
+/// For work whose result `table` waits for: it shows there how far the work has come. Cancelling
+/// `token` before the table is destroyed makes this safe.
+Watch watchIn(TableView* table, const CancelToken& token);
+
 }  // namespace ranklane

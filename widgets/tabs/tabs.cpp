@@ -45,7 +45,7 @@ void BottomTabs::updateTitles() {
     const auto& findings = workspace_.study().diagnosis.findings;
     setTabText(Findings, counted("Findings", static_cast<std::size_t>(std::ranges::count_if(
                                                  findings, [](const Finding& each) {
-                                                     return each.kind != "undecided";
+                                                     return !each.isLackOfEvidence();
                                                  }))));
     setTabText(Notes, counted(narrow ? "Notes" : "Import notes",
                               notesTable(workspace_.scene().study).rowCount));
@@ -60,7 +60,7 @@ void BottomTabs::showMostTelling() {
                 (trace->groups.front().workKinds & maskOf(Kind::Step)) != 0);
     });
     const bool found = std::ranges::any_of(study.diagnosis.findings, [](const Finding& each) {
-        return each.kind != "undecided" || each.collective != kNone;
+        return !each.isLackOfEvidence() || each.collective != kNone;
     });
     if (found)
         setCurrentIndex(Findings);

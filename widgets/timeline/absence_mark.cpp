@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "core/text/strings.h"
+#include "core/report/finding_text.h"
 #include "widgets/text.h"
 
 namespace ranklane {
@@ -14,13 +14,14 @@ void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed
         std::ranges::binary_search(study.members(id), placed.band->slot, {}, &Member::slot))
         return;
     const auto blames = [&](const Finding& finding) {
-        return isOneOf(finding.kind, {"missing-rank", "open-negotiation"}) &&
-               finding.collective == id && std::ranges::binary_search(finding.ranks, *number);
+        return finding.blamesAbsence() && finding.collective == id &&
+               std::ranges::binary_search(finding.ranks, *number);
     };
     const auto finding = std::ranges::find_if(study.diagnosis.findings, blames);
     if (finding == study.diagnosis.findings.end()) return;
-    const QRectF box = frame.barRect(placed, std::max(0, rowCount(frame.job(), *placed.band) - 1),
-                                     {study.figures[id].firstArrival, study.view.end});
+    const QRectF box =
+        frame.barRect(placed, std::max(0, rowCount(*placed.band) - 1),
+                      {study.figures[id].firstArrival, study.openEnd(finding->attempt)});
     painter.fillRect(box, frame.theme.alarmFill);
     painter.setPen(QPen(frame.theme.alarm, 1, Qt::DashLine));
     painter.setBrush(Qt::NoBrush);
@@ -29,7 +30,7 @@ void markAbsence(QPainter& painter, const Frame& frame, const PlacedBand& placed
     painter.drawText(
         box.intersected(QRectF(frame.headerWidth, box.top(), frame.plotWidth(), box.height()))
             .adjusted(5, 0, 0, 0),
-        Qt::AlignVCenter, qs(finding->badge));
+        Qt::AlignVCenter, qs(badgeOf(finding->kind)));
 }
 
 }  // namespace ranklane

@@ -5,7 +5,7 @@
 #include <QPainter>
 
 #include "core/text/strings.h"
-#include "core/text/units.h"
+#include "widgets/timeline/counter_painter.h"
 
 namespace ranklane {
 namespace {
@@ -16,13 +16,6 @@ constexpr double kMarkWidth = 3;
 constexpr int kNarrowestLabelled = 26;
 
 }  // namespace
-
-std::string formatCounterValue(const Counter& counter, double value) {
-    if (std::abs(value) > 1e18) return fmt::format("{:.6g}", value);
-    if (counter.inBytes) return formatBytes(std::llround(value));
-    return value == std::floor(value) ? formatCount(std::llround(value))
-                                      : fmt::format("{:.6g}", value);
-}
 
 std::vector<QRgb>& BandPainter::coloursOf(const Frame& frame, std::uint32_t trace,
                                           const Detail& detail) {
@@ -41,7 +34,12 @@ void BandPainter::addBar(const Frame& frame, const RowSource& source, const Slic
                          const Label& label, QRgb colour, const TimeScale& scale) {
     const Study& study = frame.study();
     double from = scale.columnOf(slice.start);
-    const double to = scale.columnOf(slice.end);
+    // With another attempt to come, a call that never finished ends with its own.
+    const bool endsWithAttempt = slice.unfinished() && frame.job().attempts().size() > 1;
+    const double to = scale.columnOf(endsWithAttempt ? study.openEnd(source.trace, source.lane) -
+                                                           study.shift(source.trace, source.lane)
+                                                     : slice.end);
+    if (to < 0) return;
     RowRaster::Bar bar{colour, withoutPrefix(label.name, "void "), slice.unfinished()};
     const auto id = label.kind == Kind::Communication
                         ? study.collectiveAt(source.trace, source.lane, slice.start)
@@ -105,9 +103,11 @@ void BandPainter::rasterise(const Frame& frame, const RowSource& source, DetailR
                       1);
     };
     // A run is 16 slices or more in four columns, or 4 in two: their order could hardly be seen.
-    const RunQuery query{{scale.timeAt(-kMarkWidth), scale.timeAt(frame.columns())},
-                         static_cast<Nanos>(4 * scale.nanosPerColumn()),
-                         source.kinds};
+    const RunQuery query{
+        {scale.timeAt(-kMarkWidth),
+         std::min(scale.timeAt(frame.columns()), source.supersededFrom.value_or(kOpenEnd))},
+        static_cast<Nanos>(4 * scale.nanosPerColumn()),
+        source.kinds};
     if (hits != nullptr)
         hits->visit(query, onSlice, onRun);
     else
@@ -185,72 +185,12 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
     }
 }
 
-void BandPainter::paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed) {
-    const Band& band = *placed.band;
-    DetailReader* detail = frame.detailOf(band.trace);
-    if (detail == nullptr) return;
-    const Trace& trace = frame.job().trace(band.trace);
-    const Counter& counter = trace.counters[band.index];
-    const CounterSeries& series = detail->detail().counters[band.index];
-    const Nanos shift =
-        frame.study().shift(GroupRef{band.trace, trace.processes[counter.process].group});
-    const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
-                          frame.plotWidth());
-    const double low = std::min(0.0, series.lowest);
-    const double tall = band.height - 2 * kBandPadding - 2;
-    const QColor colour = frame.theme.dark ? QColor(0x35567d) : QColor(0xb9d0ec);
-
-    // The highest value in each column, which is also the one in force as the column starts.
-    std::vector<double> peaks(static_cast<std::size_t>(frame.plotWidth()) + 1, -INFINITY);
-    const auto columnOf = [&](Nanos time) {
-        return static_cast<std::size_t>(
-            std::clamp<double>(scale.columnOf(time), -1, frame.plotWidth()) + 1);
-    };
-    const auto raise = [&](TimeRange range, double value) {
-        for (std::size_t x = std::max<std::size_t>(1, columnOf(range.start));
-             x <= columnOf(range.end); ++x)
-            peaks[x - 1] = std::max(peaks[x - 1], value);
-    };
-    std::optional<SampleRun> before;
-    detail->forEachSample(band.index, {scale.timeAt(0), scale.timeAt(frame.plotWidth())},
-                          static_cast<Nanos>(scale.nanosPerColumn()), [&](const SampleRun& run) {
-                              if (before) raise({before->end, run.start}, before->last);
-                              // A run that is wider than a column stands in for a block that is not
-                              // at hand.
-                              const bool standsIn =
-                                  static_cast<double>(run.end - run.start) > scale.nanosPerColumn();
-                              lacksBlocks_ = lacksBlocks_ || standsIn;
-                              if (!standsIn) raise({run.start, run.end}, run.peak);
-                              before = run;
-                          });
-    if (before) raise({before->end, trace.view.end}, before->last);
-    peaks.back() = -INFINITY;
-
-    int runStart = 0;
-    int runHeight = 0;
-    for (int x = 0; x <= frame.plotWidth(); ++x) {
-        const double peak = peaks[static_cast<std::size_t>(x)];
-        const double share = (peak / 2 - low / 2) / (series.highest / 2 - low / 2);
-        const int height =
-            std::isinf(peak) ? 0 : 1 + (share > 0 ? static_cast<int>(tall * share) : 0);
-        if (height == runHeight) continue;
-        if (runHeight > 0)
-            painter.fillRect(frame.headerWidth + runStart,
-                             placed.top + band.height - kBandPadding - runHeight, x - runStart,
-                             runHeight, colour);
-        runStart = x;
-        runHeight = height;
-    }
-    painter.setPen(frame.theme.text);
-    labels_.draw(painter, QRectF(frame.headerWidth + 4, placed.rowTop(0), 240, kRowHeight),
-                 "peak " + formatCounterValue(counter, series.highest), frame.asVectors);
-}
-
 void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand& placed,
                         const QRect& clip) {
     lacksBlocks_ = false;
-    if (placed.band->type == Band::Type::Counter) paintCounter(painter, frame, placed);
-    const int rows = rowCount(frame.job(), *placed.band);
+    if (placed.band->type == Band::Type::Counter)
+        lacksBlocks_ = !paintCounter(painter, frame, placed, labels_);
+    const int rows = rowCount(*placed.band);
     for (int row = std::max(0, (clip.top() - placed.rowTop(0)) / kRowHeight);
          row < rows && placed.rowTop(row) <= clip.bottom(); ++row) {
         paintRow(painter, frame, placed, row, clip);
@@ -260,7 +200,8 @@ void BandPainter::paint(QPainter& painter, const Frame& frame, const PlacedBand&
     if (band.type == Band::Type::Absent) remark = "no file holds anything of this rank";
     if (band.type == Band::Type::Rank && !band.expandable && rows == 0)
         remark = "no entries in this rank's dump";
-    if (band.type == Band::Type::Lane && frame.detailOf(band.trace) == nullptr) remark = "loading…";
+    if (band.type == Band::Type::Lane && frame.detailOf(band.pieces.front().trace) == nullptr)
+        remark = "loading…";
     const bool damaged =
         lacksBlocks_ && frame.isDamaged &&
         std::ranges::any_of(frame.job().ranks()[band.slot].parts,

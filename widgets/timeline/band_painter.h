@@ -23,7 +23,6 @@ private:
                 QRgb colour, const TimeScale& scale);
     void paintRow(QPainter& painter, const Frame& frame, const PlacedBand& placed, int row,
                   const QRect& clip);
-    void paintCounter(QPainter& painter, const Frame& frame, const PlacedBand& placed);
     std::vector<QRgb>& coloursOf(const Frame& frame, std::uint32_t trace, const Detail& detail);
 
     RowRaster raster_;
@@ -34,8 +33,5 @@ private:
     std::weak_ptr<const Job> colouredJob_;
     std::pair<const Theme*, bool> colouring_;
 };
-
-/// "3.2 GiB" or "7.125".
-std::string formatCounterValue(const Counter& counter, double value);
 
 }  // namespace ranklane

@@ -75,7 +75,7 @@ std::optional<SliceHit> sliceAt(const Frame& frame, QPoint point) {
     const auto placed = frame.bandAt(point.y());
     if (!placed || point.x() < frame.headerWidth) return std::nullopt;
     const int row = std::clamp((point.y() - placed->rowTop(0)) / kRowHeight, 0,
-                               std::max(0, rowCount(frame.job(), *placed->band) - 1));
+                               std::max(0, rowCount(*placed->band) - 1));
     const Nanos aligned = frame.timeAt(point.x() + 0.5);
     const auto reach =
         static_cast<Nanos>(kReach * frame.pixelRatio * frame.scale().nanosPerColumn());
@@ -96,6 +96,9 @@ std::optional<SliceHit> sliceAt(const Frame& frame, QPoint point) {
             if (!each) continue;
             const Slice& slice = each->slice;
             const Nanos distance = std::max({Nanos{0}, slice.start - time, time - slice.end});
+            if (slice.unfinished() && frame.job().attempts().size() > 1 &&
+                aligned > frame.study().openEnd(source.trace, source.lane))
+                continue;
             if (distance > bestDistance || !source.shows(slice, detail->label(slice))) continue;
             if (slice.unfinished() && slice.start > firstUnfinished) continue;
             if (slice.unfinished()) firstUnfinished = slice.start;
@@ -113,12 +116,12 @@ std::set<std::pair<std::uint32_t, LaneId>> lanesBetween(const Frame& frame, int 
             const Band& band = *placed.band;
             if (placed.top > bottom || placed.top + band.height <= top) continue;
             if (band.type == Band::Type::Lane) {
-                lanes.emplace(band.trace, band.index);
+                for (const auto [trace, lane] : band.pieces) lanes.emplace(trace, lane);
                 continue;
             }
             if (band.type == Band::Type::Rank && !band.expanded)
                 addLanesOfRank(frame.job(), band.slot, lanes);
-            for (int row = 0; row < rowCount(frame.job(), band); ++row) {
+            for (int row = 0; row < rowCount(band); ++row) {
                 for (const RowSource& source : sourcesOf(frame.job(), band, row))
                     lanes.emplace(source.trace, source.lane);
             }

@@ -4,7 +4,7 @@
 
 #include "core/report/wording.h"
 #include "core/text/units.h"
-#include "widgets/timeline/band_painter.h"
+#include "widgets/timeline/counter_painter.h"
 
 namespace ranklane {
 namespace {
@@ -14,17 +14,20 @@ std::string aboutHeader(const Frame& frame, const Band& band) {
 }
 
 std::string aboutCounter(const Frame& frame, const Band& band, int x) {
-    DetailReader* detail = frame.detailOf(band.trace);
-    if (detail == nullptr) return {};
-    const Trace& trace = frame.job().trace(band.trace);
-    const Counter& counter = trace.counters[band.index];
-    const Nanos time = frame.timeAt(x) - frame.study().shift(GroupRef{
-                                             band.trace, trace.processes[counter.process].group});
-    std::optional<double> value;
-    detail->forEachSample(band.index, {time, time}, 0, [&](const SampleRun& run) {
-        value = run.end <= time ? std::optional(run.last) : std::nullopt;
-    });
-    return value ? fmt::format("{}: {}", counter.name, formatCounterValue(counter, *value)) : "";
+    for (const auto [file, index] : band.pieces) {
+        DetailReader* detail = frame.detailOf(file);
+        const Trace& trace = frame.job().trace(file);
+        const Counter& counter = trace.counters[index];
+        const Nanos time = frame.timeAt(x) - frame.study().shift(GroupRef{
+                                                 file, trace.processes[counter.process].group});
+        if (detail == nullptr || time > trace.view.end) continue;
+        std::optional<double> value;
+        detail->forEachSample(index, {time, time}, 0, [&](const SampleRun& run) {
+            value = run.end <= time ? std::optional(run.last) : std::nullopt;
+        });
+        if (value) return fmt::format("{}: {}", counter.name, formatCounterValue(counter, *value));
+    }
+    return {};
 }
 
 }  // namespace

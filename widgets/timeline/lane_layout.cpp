@@ -15,11 +15,36 @@ int heightOfRows(int rows) {
 }
 
 /// A dump's calls would only double those of a profile; what it adds is where the rank got stuck.
-bool isOnlyForUnfinished(const Job& job, const JobRank& rank, GroupRef part) {
-    const GroupRef first = rank.parts.front();
+bool isOnlyForUnfinished(const Job& job, GroupRef part) {
+    const GroupRef first = job.workers()[job.workerOf(part)].captures.front();
     return job.trace(part.trace).isDump && !job.trace(first.trace).isDump &&
            (job.group(first).kinds & kCommunication) != 0;
 }
+
+/// Gathers pieces of equal keys, in the order in which the keys first come.
+struct Merger {
+    std::vector<Band> bands;
+    std::unordered_map<std::string, std::size_t> byKey;
+
+    /// Two of one file, or of files that overlap in time, would cover each other: they stay apart.
+    Band& add(const Job& job, const std::string& key, Band::Piece piece) {
+        const auto [entry, isNew] = byKey.try_emplace(key, bands.size());
+        if (isNew || !follows(job, bands[entry->second].pieces.back().trace, piece.trace)) {
+            entry->second = bands.size();
+            bands.push_back({.key = key});
+        }
+        bands[entry->second].pieces.push_back(piece);
+        return bands[entry->second];
+    }
+
+    static bool follows(const Job& job, std::uint32_t earlier, std::uint32_t later) {
+        const Trace& a = job.trace(earlier);
+        const Trace& b = job.trace(later);
+        if (earlier == later || a.isDump != b.isDump) return false;
+        return a.isDump ||
+               a.view.clippedTo(b.view).length() <= std::min(a.view.length(), b.view.length()) / 2;
+    }
+};
 
 class Arranger {
 public:
@@ -41,7 +66,7 @@ public:
             band.expandable = band.expandable || !group.processes.empty();
             onGpu = onGpu || (group.workKinds & kGpuWork) != 0;
         }
-        band.height = heightOfRows(rowCount(job_, band));
+        band.height = heightOfRows(rowCount(band));
         offerPin(band);
 
         const bool listed = !wantedRanks_ || (rank.number && std::ranges::binary_search(
@@ -56,10 +81,12 @@ public:
         const bool shown = band.expanded;
         bands.push_back(std::move(band));
         if (shown || hasPinsInside(rank)) {
+            Merger processes;
             for (const GroupRef part : rank.parts) {
-                for (const ProcessId process : job_.group(part).processes)
-                    addProcess(slot, part.trace, process, wholly);
+                for (const ProcessId id : job_.group(part).processes)
+                    processes.add(job_, processKey(job_, part.trace, id), {part.trace, id});
             }
+            for (Band& process : processes.bands) addProcess(slot, std::move(process), wholly);
         }
         if (!shown) bands.resize(first + 1);
         if (!listed || (!wholly && bands.size() == first + 1)) bands.resize(first);
@@ -103,49 +130,58 @@ private:
         copy.expandable = false;
     }
 
-    void addProcess(RankSlot slot, std::uint32_t index, ProcessId id, bool wholly) {
-        const Trace& trace = job_.trace(index);
-        const Process& process = trace.processes[id];
-        const std::string key = processKey(job_, index, id);
-        wholly = wholly || matches(process.name);
-        const bool isOneLane = process.lanes.size() == 1 && process.counters.empty() &&
-                               trace.lanes[process.lanes.front()].name.empty();
-        const bool expanded = isOneLane || !wholly || isExpanded(key, true);
+    std::vector<Band> childrenOf(const Band& process) const {
+        Merger lanes;
+        Merger counters;
+        for (const auto [index, id] : process.pieces) {
+            const Trace& trace = job_.trace(index);
+            for (const LaneId lane : trace.processes[id].lanes) {
+                Band& band =
+                    lanes.add(job_, process.key + "/" + trace.lanes[lane].id, {index, lane});
+                band.type = Band::Type::Lane;
+                band.title = trace.lanes[lane].name;
+                band.height = std::max(band.height,
+                                       heightOfRows(static_cast<int>(trace.lanes[lane].rowCount)));
+            }
+            for (const std::uint32_t counter : trace.processes[id].counters) {
+                const std::string& name = trace.counters[counter].name;
+                Band& band = counters.add(job_, process.key + "/counter " + name, {index, counter});
+                band.type = Band::Type::Counter;
+                band.title = name;
+                band.height = kCounterHeight;
+            }
+        }
+        std::ranges::move(counters.bands, std::back_inserter(lanes.bands));
+        return std::move(lanes.bands);
+    }
+
+    void addProcess(RankSlot slot, Band process, bool wholly) {
+        const auto [trace, id] = process.pieces.front();
+        const std::string& name = job_.trace(trace).processes[id].name;
+        std::vector<Band> children = childrenOf(process);
+        wholly = wholly || matches(name);
+        const bool isOneLane = children.size() == 1 && children.front().type == Band::Type::Lane &&
+                               children.front().title.empty();
+        const bool expanded = isOneLane || !wholly || isExpanded(process.key, true);
         const std::size_t first = bands.size();
         if (!isOneLane) {
             bands.push_back({.type = Band::Type::Process,
                              .slot = slot,
-                             .trace = index,
-                             .index = id,
-                             .key = key,
-                             .title = process.name,
+                             .pieces = std::move(process.pieces),
+                             .key = process.key,
+                             .title = name,
                              .indent = 1,
                              .height = heightOfRows(1),
                              .expandable = true,
                              .expanded = expanded,
                              .showsWork = !expanded});
         }
-        const auto addChild = [&](Band::Type type, std::uint32_t child, const std::string& childKey,
-                                  const std::string& title, int height) {
-            Band band{.type = type,
-                      .slot = slot,
-                      .trace = index,
-                      .index = child,
-                      .key = key + "/" + childKey,
-                      .title = title,
-                      .indent = isOneLane ? 1 : 2,
-                      .height = height};
+        for (Band& band : children) {
+            band.slot = slot;
+            band.indent = isOneLane ? 1 : 2;
+            if (isOneLane) band.title = name;
             offerPin(band);
-            if (expanded && (wholly || matches(title))) bands.push_back(std::move(band));
-        };
-        for (const LaneId lane : process.lanes) {
-            const Lane& own = trace.lanes[lane];
-            addChild(Band::Type::Lane, lane, own.id, isOneLane ? process.name : own.name,
-                     heightOfRows(static_cast<int>(own.rowCount)));
-        }
-        for (const std::uint32_t counter : process.counters) {
-            addChild(Band::Type::Counter, counter, "counter " + trace.counters[counter].name,
-                     trace.counters[counter].name, kCounterHeight);
+            if (expanded && (wholly || matches(band.title))) bands.push_back(std::move(band));
         }
         if (!wholly && !isOneLane && bands.size() == first + 1) bands.pop_back();
     }
@@ -176,7 +212,7 @@ LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices) {
         for (; !absent.empty() && *absent.begin() < limit; absent.erase(absent.begin())) {
             arranger.bands.push_back({.type = Band::Type::Absent,
                                       .slot = neighbour,
-                                      .index = static_cast<std::uint32_t>(*absent.begin()),
+                                      .absentRank = *absent.begin(),
                                       .title = "Rank " + std::to_string(*absent.begin()),
                                       .height = heightOfRows(1)});
         }
@@ -199,30 +235,34 @@ std::span<const Band> LaneLayout::between(std::span<const Band> bands, int top, 
                                         [&](const Band& band) { return band.top < bottom; })};
 }
 
-int rowCount(const Job& job, const Band& band) {
-    if (band.type == Band::Type::Lane)
-        return static_cast<int>(job.trace(band.trace).lanes[band.index].rowCount);
+int rowCount(const Band& band) {
+    if (band.type == Band::Type::Lane) return (band.height - 2 * kBandPadding) / kRowHeight;
     return static_cast<int>(band.showsWork) + static_cast<int>(band.showsCommunication);
 }
 
 std::vector<RowSource> sourcesOf(const Job& job, const Band& band, int row) {
-    if (row < 0 || row >= rowCount(job, band)) return {};
-    if (band.type == Band::Type::Lane)
-        return {{band.trace, band.index, static_cast<std::uint32_t>(row)}};
+    if (row < 0 || row >= rowCount(band)) return {};
     std::vector<RowSource> sources;
-    if (band.type == Band::Type::Process) {
-        for (const LaneId lane : job.trace(band.trace).processes[band.index].lanes)
-            sources.push_back({band.trace, lane, 0});
-        return sources;
+    const auto add = [&](RowSource source) {
+        source.supersededFrom = job.supersededFrom(job.partOf(source.trace, source.lane));
+        sources.push_back(source);
+    };
+    for (const auto [trace, index] : band.pieces) {
+        if (band.type == Band::Type::Process) {
+            for (const LaneId lane : job.trace(trace).processes[index].lanes) add({trace, lane, 0});
+        } else if (std::cmp_less(row, job.trace(trace).lanes[index].rowCount)) {
+            add({trace, index, static_cast<std::uint32_t>(row)});
+        }
     }
+    if (band.type != Band::Type::Rank) return sources;
     const JobRank& rank = job.ranks()[band.slot];
     for (auto part = rank.parts.rbegin(); part != rank.parts.rend(); ++part) {
         const LaneGroup& group = job.group(*part);
         const KindMask kinds = row == 0 && band.showsWork ? group.workKinds : kCommunication;
-        const bool onlyUnfinished = isOnlyForUnfinished(job, rank, *part);
+        const bool onlyUnfinished = isOnlyForUnfinished(job, *part);
         forEachCollapsedRow(job.trace(part->trace), group, kinds,
                             [&](LaneId lane, std::uint32_t each) {
-                                sources.push_back({part->trace, lane, each, kinds, onlyUnfinished});
+                                add({part->trace, lane, each, kinds, onlyUnfinished});
                             });
     }
     return sources;
@@ -230,12 +270,13 @@ std::vector<RowSource> sourcesOf(const Job& job, const Band& band, int row) {
 
 std::optional<int> rowShowing(const Job& job, const Band& band, RowSource source, Kind kind) {
     if (band.type == Band::Type::Lane) {
-        return band.trace == source.trace && band.index == source.lane
-                   ? std::optional(static_cast<int>(source.row))
-                   : std::nullopt;
+        const bool holdsIt = std::ranges::any_of(band.pieces, [&](Band::Piece piece) {
+            return piece.trace == source.trace && piece.index == source.lane;
+        });
+        return holdsIt ? std::optional(static_cast<int>(source.row)) : std::nullopt;
     }
     if (band.slot != job.slotOf(source.trace, source.lane)) return std::nullopt;
-    for (int row = 0; row < rowCount(job, band); ++row) {
+    for (int row = 0; row < rowCount(band); ++row) {
         for (const RowSource& each : sourcesOf(job, band, row)) {
             if (each.trace == source.trace && each.lane == source.lane && each.row == source.row &&
                 (each.kinds & maskOf(kind)) != 0)

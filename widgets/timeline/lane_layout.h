@@ -15,11 +15,18 @@ struct Band {
     /// An Absent band stands for a rank that a finding blames and no file holds.
     enum class Type : std::uint8_t { Rank, Process, Lane, Counter, Absent };
 
+    /// A process, lane or counter of one file.
+    struct Piece {
+        std::uint32_t trace = 0;
+        std::uint32_t index = 0;
+    };
+
     Type type = Type::Rank;
     RankSlot slot = 0;
-    std::uint32_t trace = 0;
-    std::uint32_t index = 0;  ///< Of the process, lane or counter; or the absent rank.
-    std::string key;          ///< For LaneChoices.
+    /// A rank's captures follow each other in time, so what has one key in them shares a band.
+    std::vector<Piece> pieces;
+    int absentRank = 0;
+    std::string key;  ///< For LaneChoices.
     std::string title;
     int indent = 0;
     int top = 0;
@@ -40,8 +47,11 @@ struct RowSource {
     std::uint32_t row = 0;
     KindMask kinds = kAllKinds;
     bool onlyUnfinished = false;
+    /// In an earlier dump: the time from which a later one is drawn in its place.
+    std::optional<Nanos> supersededFrom;
 
     bool shows(const Slice& slice, const Label& label) const {
+        if (supersededFrom && (slice.unfinished() || slice.start >= *supersededFrom)) return false;
         return (maskOf(label.kind) & kinds) != 0 && (!onlyUnfinished || slice.unfinished());
     }
 };
@@ -71,7 +81,7 @@ private:
     std::vector<Band> pinned_;
 };
 
-int rowCount(const Job& job, const Band& band);
+int rowCount(const Band& band);
 /// In painting order: the last lies on top.
 std::vector<RowSource> sourcesOf(const Job& job, const Band& band, int row);
 /// The row of `band` in which a slice of `kind` from that lane and row is drawn, if any.

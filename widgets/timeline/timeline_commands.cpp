@@ -52,10 +52,13 @@ void followFlow(Workspace& workspace, bool forward) {
 void activateBand(Workspace& workspace, const Band& band) {
     if (band.type == Band::Type::Absent) return;
     const RankSlot slot = band.slot;
-    const Trace& trace = workspace.study().job().trace(band.trace);
     const Device* device = nullptr;
-    if (band.type == Band::Type::Process) device = trace.deviceOf(trace.processes[band.index]);
-    if (band.type == Band::Type::Lane) device = trace.deviceOf(trace.processOf(band.index));
+    if (band.type == Band::Type::Process || band.type == Band::Type::Lane) {
+        const auto [file, index] = band.pieces.back();
+        const Trace& trace = workspace.study().job().trace(file);
+        device = trace.deviceOf(band.type == Band::Type::Lane ? trace.processOf(index)
+                                                              : trace.processes[index]);
+    }
     if (band.expandable) {
         LaneChoices lanes = workspace.scene().lanes;
         lanes.expanded[band.key] = !band.expanded;

@@ -4,6 +4,7 @@
 
 #include <QPainter>
 
+#include "core/report/finding_text.h"
 #include "widgets/timeline/overlays.h"
 #include "widgets/timeline/ruler.h"
 
@@ -44,17 +45,17 @@ TimelinePainter::TimelinePainter()
 void TimelinePainter::refresh(const StudyPointer& study) {
     if (study_.lock() == study) return;
     study_ = study;
-    overview_ = overviewOf(*study);
     badges_.clear();
     for (const Finding& finding : study->diagnosis.findings) {
-        for (const int rank : finding.ranks) {
-            if (!finding.badge.empty()) badges_.try_emplace(rank, finding.badge);
-        }
+        const std::string_view badge = badgeOf(finding.kind);
+        if (badge.empty() || finding.attempt != study->diagnosis.attempt) continue;
+        for (const int rank : finding.ranks) badges_.try_emplace(rank, badge);
     }
 }
 
 void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
     const Theme& theme = frame.theme;
+    const Overview& overview = frame.study().overview;
     const QRect rect = frame.overviewRect();
     const bool onGpu = std::ranges::any_of(frame.job().traces(), [](const auto& trace) {
         return (trace->groups.front().workKinds & maskOf(Kind::Compute, Kind::Step)) != 0;
@@ -64,16 +65,16 @@ void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
     constexpr int kStep = 3;
     for (int x = 0; x < rect.width(); x += kStep) {
         const std::size_t first =
-            static_cast<std::size_t>(x) * overview_.size() / static_cast<std::size_t>(rect.width());
-        const std::size_t last = std::clamp(static_cast<std::size_t>(x + kStep) * overview_.size() /
+            static_cast<std::size_t>(x) * overview.size() / static_cast<std::size_t>(rect.width());
+        const std::size_t last = std::clamp(static_cast<std::size_t>(x + kStep) * overview.size() /
                                                 static_cast<std::size_t>(rect.width()),
-                                            first + 1, overview_.size());
+                                            first + 1, overview.size());
         int bottom = rect.bottom() - 2;
         for (const std::size_t channel :
              {Activity::Work, Activity::Copy, Activity::Communication}) {
             float level = 0;
             for (std::size_t i = first; i < last; ++i)
-                level += overview_[i].at(channel) / static_cast<float>(last - first);
+                level += overview[i].at(channel) / static_cast<float>(last - first);
             const auto height = static_cast<int>(level * static_cast<float>(rect.height() - 10) +
                                                  (level > 0.002F ? 0.9F : 0));
             if (height > 0)
@@ -112,9 +113,8 @@ void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const P
     std::string badge;
     if (isRank) {
         const CollectiveId selected = frame.scene.selection.collective;
-        const auto blamed =
-            badges_.find(isAbsent ? static_cast<int>(band.index)
-                                  : frame.job().ranks()[band.slot].number.value_or(-1));
+        const auto blamed = badges_.find(
+            isAbsent ? band.absentRank : frame.job().ranks()[band.slot].number.value_or(-1));
         if (blamed != badges_.end()) badge = blamed->second;
         const bool allDone =
             !isAbsent && selected != kNone && frame.study().figures[selected].transfer;

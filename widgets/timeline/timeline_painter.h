@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/analysis/overview.h"
 #include "widgets/timeline/band_painter.h"
 
 namespace ranklane {
@@ -25,8 +24,7 @@ private:
     LabelCache plain_;
     LabelCache bold_;
 
-    std::weak_ptr<const Study> study_;  // What the next two were made from.
-    Overview overview_;
+    std::weak_ptr<const Study> study_;  // What the badges were made from.
     std::map<int, std::string> badges_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/study.h"
+#include "core/analysis/findings/attempt_view.h"
 
 namespace ranklane {
 
@@ -11,12 +11,12 @@ struct ArrivalEvidence {
     bool fromDumps = false;
 };
 
-ArrivalEvidence chooseArrivalEvidence(const Study& study);
+ArrivalEvidence chooseArrivalEvidence(const AttemptView& view);
 
 /// False for a send, and where a rank had not yet begun to record: the last to arrive is unknown.
 bool hasEveryArrival(const Study& study, CollectiveId id);
 
 /// Start-up earns no blame, but it is worth a word where it is much of the recording.
-std::optional<Finding> remarkOnSlowStart(const Study& study, const ArrivalEvidence& evidence);
+std::optional<Finding> remarkOnSlowStart(const AttemptView& view, const ArrivalEvidence& evidence);
 
 }  // namespace ranklane

@@ -1,11 +1,7 @@
-#include <fmt/format.h>
-
 #include <array>
 
 #include "core/analysis/findings/finders.h"
 #include "core/base/sort_unique.h"
-#include "core/report/wording.h"
-#include "core/text/units.h"
 
 namespace ranklane {
 namespace {
@@ -27,37 +23,30 @@ std::optional<std::int64_t> sharedElements(const CallShape& shape) {
     }
 }
 
+using Side = MismatchFigures::Side;
+using Answer = std::optional<decltype(Side::used)>;
+
 /// One thing that members can disagree on. An empty answer is no vote.
 struct Aspect {
-    const char* kind;
-    const char* badge;
+    FindingKind kind;
     bool (*equal)(const CallShape&, const CallShape&);
-    std::string (*answer)(const CallShape&);
+    Answer (*answer)(const CallShape&);
 };
 
 constexpr std::array<Aspect, 3> kAspects = {{
-    {"op-mismatch", "wrong op", [](const CallShape& a, const CallShape& b) { return a.op == b.op; },
+    {FindingKind::OpMismatch, [](const CallShape& a, const CallShape& b) { return a.op == b.op; },
      [](const CallShape& shape) {
-         return shape.op == Op::Other || isPointToPoint(shape.op) ? ""
-                                                                  : std::string(nameOf(shape.op));
+         return shape.op == Op::Other || isPointToPoint(shape.op) ? Answer() : Answer(shape.op);
      }},
-    {"size-mismatch", "wrong size",
+    {FindingKind::SizeMismatch,
      [](const CallShape& a, const CallShape& b) { return sharedElements(a) == sharedElements(b); },
-     [](const CallShape& shape) {
-         const auto elements = sharedElements(shape);
-         return elements ? countOf(*elements, "element") : "";
-     }},
-    {"dtype-mismatch", "wrong dtype",
+     [](const CallShape& shape) { return Answer(sharedElements(shape)); }},
+    {FindingKind::DtypeMismatch,
      [](const CallShape& a, const CallShape& b) { return a.dtype == b.dtype; },
-     [](const CallShape& shape) { return shape.op == Op::Barrier ? "" : shape.dtype; }},
+     [](const CallShape& shape) {
+         return shape.op == Op::Barrier || shape.dtype.empty() ? Answer() : Answer(shape.dtype);
+     }},
 }};
-
-struct Side {
-    std::string answer;
-    std::vector<int> ranks;
-    std::size_t size = 0;
-    CallRef example;
-};
 
 std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& aspect) {
     const Job& job = study.job();
@@ -69,11 +58,11 @@ std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& asp
         return {};
     std::vector<Side> sides;
     for (const Member& member : members) {
-        const std::string answer = aspect.answer(job.shape(member.call));
-        if (answer.empty()) continue;
-        auto side = std::ranges::find(sides, answer, &Side::answer);
+        const Answer answer = aspect.answer(job.shape(member.call));
+        if (!answer) continue;
+        auto side = std::ranges::find(sides, *answer, &Side::used);
         if (side == sides.end())
-            side = sides.insert(side, {.answer = answer, .example = member.call});
+            side = sides.insert(side, {.used = *answer, .example = member.call});
         if (const auto number = job.ranks()[member.slot].number) side->ranks.push_back(*number);
         ++side->size;
     }
@@ -81,38 +70,17 @@ std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& asp
     return sides;
 }
 
-/// "all_reduce Float [[1024]]", without what was not recorded.
-std::string describeCall(const CallShape& shape) {
-    std::string text(nameOf(shape.op));
-    if (!shape.dtype.empty()) text += " " + shape.dtype;
-    if (!shape.inputSizes.empty()) return text + " " + shape.inputSizes;
-    return shape.inputElements ? text + " " + countOf(*shape.inputElements, "element") : text;
-}
-
 Finding report(const Study& study, CollectiveId id, const Aspect& aspect,
                const std::vector<Side>& sides) {
-    Finding finding = findingAbout(study, id, aspect.kind, Verdict::Mismatch);
-    finding.badge = aspect.badge;
-    const bool tie = sides.back().size == sides[sides.size() - 2].size;
-    const auto who = [](const Side& side) {
-        return side.ranks.empty() ? "a rank of unknown number" : nameRanks(side.ranks);
-    };
+    Finding finding = findingAbout(study, id, aspect.kind);
+    const bool tie = finding.figures.emplace<MismatchFigures>(MismatchFigures{sides}).isTie();
     for (const Side& side : sides) {
         std::vector<int>& list = tie || &side != &sides.back() ? finding.ranks : finding.victims;
         list.insert(list.end(), side.ranks.begin(), side.ranks.end());
-        const CallShape& shape = study.job().shape(side.example);
-        const std::string source = sourceOf(study.job(), side.example);
-        if (&side == &sides.front() && !source.empty()) finding.source = source;
-        finding.details.push_back(fmt::format("{}: {}{}", capitalised(who(side)),
-                                              describeCall(shape),
-                                              source.empty() ? "" : " at " + source));
     }
     sortUnique(finding.ranks);
-    finding.message =
-        fmt::format("{} used {} where {} used {}, in {}{}.", capitalised(who(sides.front())),
-                    sides.front().answer, who(sides.back()), sides.back().answer,
-                    describeCollective(study, id), calledAt(finding));
-    if (tie) finding.details.emplace_back("No side is the majority, so all are suspects.");
+    if (auto source = study.job().sourceOf(sides.front().example))
+        finding.source = std::move(source);
     return finding;
 }
 
@@ -127,9 +95,10 @@ bool isSure(const Study& study, CollectiveId id) {
 
 }  // namespace
 
-std::vector<Finding> findMismatches(const Study& study) {
+std::vector<Finding> findMismatches(const AttemptView& view) {
+    const Study& study = view.study;
     std::vector<Finding> earliest;
-    for (CollectiveId id = 0; id < study.figures.size(); ++id) {
+    for (const CollectiveId id : view.collectives) {
         if (!isSure(study, id)) continue;
         if (!earliest.empty() && study.figures[id].firstArrival >=
                                      study.figures[earliest.front().collective].firstArrival)

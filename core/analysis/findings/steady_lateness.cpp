@@ -1,10 +1,6 @@
 #include "core/analysis/findings/steady_lateness.h"
 
-#include <fmt/format.h>
-
 #include "core/analysis/median.h"
-#include "core/report/wording.h"
-#include "core/text/units.h"
 
 namespace ranklane {
 namespace {
@@ -15,8 +11,9 @@ constexpr Nanos kLargeOffset = kMillisecond;
 /// For each of JobGroup::seen: how long after the median member it enqueued each call.
 using GroupLateness = std::vector<std::vector<Nanos>>;
 
-std::vector<GroupLateness> measureLateness(const Study& study, const ArrivalEvidence& evidence) {
-    std::vector<GroupLateness> lateness(study.matching().groups.size());
+std::map<std::uint32_t, GroupLateness> measureLateness(const Study& study,
+                                                       const ArrivalEvidence& evidence) {
+    std::map<std::uint32_t, GroupLateness> lateness;
     std::vector<Nanos> times;
     for (const CollectiveId id : evidence.collectives) {
         if (!hasEveryArrival(study, id)) continue;
@@ -37,10 +34,9 @@ std::vector<GroupLateness> measureLateness(const Study& study, const ArrivalEvid
 SteadyLateness::SteadyLateness(const Study& study, const ArrivalEvidence& evidence)
     : job_(study.job()) {
     if (!evidence.fromDumps) return;
-    const std::vector<GroupLateness> lateness = measureLateness(study, evidence);
-    for (std::uint32_t group = 0; group < lateness.size(); ++group) {
-        for (std::size_t i = 0; i < lateness[group].size(); ++i) {
-            std::vector<Nanos> own = lateness[group][i];
+    for (const auto& [group, ofGroup] : measureLateness(study, evidence)) {
+        for (std::size_t i = 0; i < ofGroup.size(); ++i) {
+            std::vector<Nanos> own = ofGroup[i];
             const auto [least, most] = std::ranges::minmax(own);
             const RankSlot slot = study.matching().groups[group].seen[i];
             if (least > 0 || most < 0) offsets_[{group, slot}] = quantile(own, 0.25);
@@ -67,12 +63,8 @@ std::optional<Finding> SteadyLateness::remark() const {
         if (const auto number = job_.ranks()[slot].number) ranks.push_back(*number);
         least = std::min(least, lateness);
     }
-    return Finding{.kind = "steady-lateness",
-                   .message = fmt::format("{} enqueued every call of a group at least {} after the "
-                                          "others. That is a clock offset or a steady straggler.",
-                                          ranks.empty() ? "A rank" : capitalised(nameRanks(ranks)),
-                                          formatDuration(least)),
-                   .details = {"Dumps cannot tell the two apart. A profile of all ranks can."}};
+    return Finding{.kind = FindingKind::SteadyLateness,
+                   .figures = LatenessFigures{std::move(ranks), least}};
 }
 
 }  // namespace ranklane

@@ -1,12 +1,8 @@
-#include <fmt/format.h>
-
 #include <set>
 
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/findings/steady_lateness.h"
 #include "core/analysis/range_union.h"
-#include "core/report/wording.h"
-#include "core/text/units.h"
 
 namespace ranklane {
 namespace {
@@ -19,13 +15,14 @@ constexpr double kSmallestGap = 0.002;
 struct Arrival {
     Nanos time = 0;
     RankSlot slot = 0;
+    WorkerId worker = 0;
     /// How long the rank waited in other groups since it last met this one.
     Nanos waitedElsewhere = 0;
     Nanos left = kMaxTime;  ///< Where its end is measured.
 };
 
 struct Account {
-    RankSlot slot = 0;
+    WorkerId worker = 0;
     std::vector<TimeRange> gaps;  ///< One for each collective in which it kept the others waiting.
     /// The gaps, with those that overlap joined: tensors that wait side by side cost the time once.
     std::vector<TimeRange> delays;
@@ -43,39 +40,49 @@ struct Account {
 
 class StragglerFinder {
 public:
-    StragglerFinder(const Study& study, const ArrivalEvidence& evidence,
+    StragglerFinder(const AttemptView& view, const ArrivalEvidence& evidence,
                     const SteadyLateness& steady)
-        : study_(study),
+        : study_(view.study),
+          firstWorker_(view.attempt().firstWorker),
           evidence_(evidence),
           steady_(steady),
-          accounts_(study.job().ranks().size()) {
-        for (RankSlot slot = 0; slot < accounts_.size(); ++slot) accounts_[slot].slot = slot;
+          accounts_(view.workers().size()) {
+        for (WorkerId i = 0; i < accounts_.size(); ++i) accounts_[i].worker = firstWorker_ + i;
     }
 
-    std::vector<Finding> run(bool asRemarks) {
-        std::set<std::uint32_t> started;
+    std::vector<Finding> run() {
+        std::set<std::pair<std::uint32_t, std::uint32_t>> started;
         for (const CollectiveId id : evidence_.collectives) {
             // A pipeline stage waits for its neighbour by design, and a group's first collective
-            // shows only who was slow to start. Such waits earn no blame, but make ranks late.
+            // of a window shows only who was slow to start. Such waits earn no blame, but make
+            // ranks late.
             const Collective& collective = study_.collective(id);
-            if (hasEveryArrival(study_, id) && !started.insert(collective.group).second)
+            if (hasEveryArrival(study_, id) &&
+                !started.emplace(collective.group, windowOf(id)).second)
                 count(id);
             else
                 addWaits(id);
         }
+        for (const auto& [window, range] : counted_)
+            observed_ = saturatingSum(observed_, range.length());
         for (Account& account : accounts_) account.settle();
         std::vector<Finding> findings;
-        for (const Account& account : chooseStragglers())
-            findings.push_back(report(account, asRemarks));
+        for (const Account& account : chooseStragglers()) findings.push_back(report(account));
         return findings;
     }
 
 private:
+    Account& accountOf(WorkerId worker) { return accounts_[worker - firstWorker_]; }
+
+    std::uint32_t windowOf(CollectiveId id) const {
+        return study_.job().windowOf(study_.job().partOf(study_.members(id).front().call));
+    }
+
     void addWaits(CollectiveId id) {
         for (const Member& member : study_.members(id)) {
             // A send can be over before its receiver comes.
             const CollectiveCall& call = study_.job().call(member.call);
-            Nanos& waited = accounts_[member.slot].waited;
+            Nanos& waited = accountOf(member.worker).waited;
             waited = saturatingSum(waited,
                                    std::min(study_.figures[id].lastArrival - study_.arrival(member),
                                             call.duration().value_or(kMaxTime)));
@@ -95,15 +102,16 @@ private:
         arrivals_.clear();
         for (const Member& member : study_.members(id)) {
             arrivals_.push_back({study_.arrival(member) - steady_.of(group, member.slot),
-                                 member.slot, accounts_[member.slot].waited - before(member.slot)});
+                                 member.slot, member.worker,
+                                 accountOf(member.worker).waited - before(member.slot)});
             if (!evidence_.fromDumps) arrivals_.back().left = study_.aligned(member.call).end;
         }
         std::ranges::sort(arrivals_, {},
                           [](const Arrival& each) { return std::pair(each.time, each.slot); });
-        counted_.include({arrivals_.front().time, arrivals_.back().time});
+        counted_[windowOf(id)].include({arrivals_.front().time, arrivals_.back().time});
         creditWidestGap(id);
         for (const Arrival& each : arrivals_) {
-            Nanos& waited = accounts_[each.slot].waited;
+            Nanos& waited = accountOf(each.worker).waited;
             before(each.slot) = waited = saturatingSum(waited, arrivals_.back().time - each.time);
         }
     }
@@ -128,7 +136,7 @@ private:
                 0, arrivals_[i].waitedElsewhere - arrivals_[firstLate - 1].waitedElsewhere);
             const Nanos gap = waited - inherited;
             if (gap <= 0) continue;
-            Account& account = accounts_[arrivals_[i].slot];
+            Account& account = accountOf(arrivals_[i].worker);
             account.gaps.push_back({end - gap, end});
             if (gap > account.widest)
                 std::tie(account.widest, account.widestAt) = std::pair(gap, id);
@@ -136,9 +144,8 @@ private:
     }
 
     std::ptrdiff_t countWide(const std::vector<TimeRange>& gaps) const {
-        return std::ranges::count_if(gaps, [&](TimeRange gap) {
-            return ratio(gap.length(), counted_.length()) > kSmallestGap;
-        });
+        return std::ranges::count_if(
+            gaps, [&](TimeRange gap) { return ratio(gap.length(), observed_) > kSmallestGap; });
     }
 
     /// The smallest set of top ranks, at most half, that stands well clear of all others.
@@ -151,7 +158,7 @@ private:
 
         for (std::size_t size = 1; size * 2 <= present.size(); ++size) {
             const Account& least = accounts_[size - 1];
-            if (ratio(least.credit, counted_.length()) < kSmallestShare ||
+            if (ratio(least.credit, observed_) < kSmallestShare ||
                 countWide(least.delays) < kFewestGaps)
                 break;
             if (static_cast<double>(least.credit) >=
@@ -162,63 +169,49 @@ private:
         return {};
     }
 
-    Finding report(const Account& account, bool asRemark) const {
-        const JobRank& rank = study_.job().ranks()[account.slot];
-        Finding finding = findingAbout(study_, account.widestAt, "straggler",
-                                       asRemark ? Verdict::Healthy : Verdict::Straggler);
-        if (rank.number) finding.ranks = {*rank.number};
-        if (!asRemark) finding.badge = "straggler";
-        finding.message =
-            fmt::format("{} {} kept the others waiting for {} of {} ({:.0f}%), in {}.", rank.title,
-                        asRemark ? "was often late while the job ran: it" : "is a straggler: it",
-                        formatDuration(account.credit), formatDuration(counted_.length()),
-                        100 * ratio(account.credit, counted_.length()),
-                        countOf(countWide(account.gaps), "collective"));
-        finding.details = {
-            fmt::format(
-                "The longest wait for it was {}, at {}, in {}{}.", formatDuration(account.widest),
-                formatDuration(study_.figures[account.widestAt].firstArrival - study_.extent.start),
-                describeCollective(study_, account.widestAt), calledAt(finding)),
-            "The share is of the time from the first collective after start-up to the last."};
-        if (study_.collective(account.widestAt).evidence == Evidence::Kernel)
-            finding.details.emplace_back(
-                "The GPU time tab, or “ranklane stats”, shows whether its GPU was slow or idle.");
+    Finding report(const Account& account) const {
+        const Job& job = study_.job();
+        const Worker& worker = job.workers()[account.worker];
+        Finding finding = findingAbout(
+            study_, account.widestAt,
+            evidence_.fromDumps ? FindingKind::StragglerInDumps : FindingKind::Straggler);
+        if (const auto number = job.ranks()[worker.slot].number) finding.ranks = {*number};
         std::set<std::int64_t> steps;
-        for (const GroupRef part : rank.parts) {
-            for (const Step& step : study_.job().trace(part.trace).steps) steps.insert(step.number);
+        for (const GroupRef part : worker.captures) {
+            for (const Step& step : job.trace(part.trace).steps) steps.insert(step.number);
         }
-        if (!study_.clockChoice.typed.empty() || !study_.clockChoice.automatic)
-            finding.message += " This rests on your choice of clock offsets.";
-        if (steps.size() == 1)
-            finding.message += " Only one step was recorded, so this may not last.";
-        if (evidence_.fromDumps)
-            finding.details.emplace_back(
-                "This rests on the times at which hosts enqueued the calls. A profile would show "
-                "the cause.");
+        finding.figures =
+            StragglerFigures{.slot = worker.slot,
+                             .keptWaiting = account.credit,
+                             .observed = observed_,
+                             .collectives = countWide(account.gaps),
+                             .longestWait = account.widest,
+                             .restsOnChosenClocks = study_.clockChoice != ClockChoice(),
+                             .restsOnOneStep = steps.size() == 1};
         return finding;
     }
 
     const Study& study_;
+    WorkerId firstWorker_;
     const ArrivalEvidence& evidence_;
     const SteadyLateness& steady_;
     std::vector<Account> accounts_;
     /// By group, parallel to JobGroup::seen.
     std::map<std::uint32_t, std::vector<Nanos>> waitedAtLastMeeting_;
     std::vector<Arrival> arrivals_;
-    TimeRange counted_;
+    std::map<std::uint32_t, TimeRange> counted_;  ///< By profiler window.
+    Nanos observed_ = 0;
 };
 
 }  // namespace
 
-std::vector<Finding> findStragglers(const Study& study, bool isStuck) {
-    const ArrivalEvidence evidence = chooseArrivalEvidence(study);
-    const SteadyLateness steady(study, evidence);
+std::vector<Finding> findStragglers(const AttemptView& view) {
+    const ArrivalEvidence evidence = chooseArrivalEvidence(view);
+    const SteadyLateness steady(view.study, evidence);
     std::vector<Finding> findings;
-    if (!steady.hidesStragglers())
-        findings = StragglerFinder(study, evidence, steady).run(isStuck && evidence.fromDumps);
-    if (const auto remark = steady.remark(); remark && findings.empty())
-        findings.push_back(*remark);
-    if (const auto remark = remarkOnSlowStart(study, evidence)) findings.push_back(*remark);
+    if (!steady.hidesStragglers()) findings = StragglerFinder(view, evidence, steady).run();
+    if (const auto remark = steady.remark()) findings.push_back(*remark);
+    if (const auto remark = remarkOnSlowStart(view, evidence)) findings.push_back(*remark);
     return findings;
 }
 

@@ -1,11 +1,8 @@
-#include <fmt/format.h>
-
+#include <map>
 #include <set>
 
 #include "core/analysis/findings/finders.h"
 #include "core/base/sort_unique.h"
-#include "core/report/wording.h"
-#include "core/text/units.h"
 
 namespace ranklane {
 namespace {
@@ -18,12 +15,13 @@ struct Reports {
 
 }  // namespace
 
-std::vector<Finding> findTimeouts(const Study& study, bool blame) {
-    const Job& job = study.job();
+std::vector<Finding> findTimeouts(const AttemptView& view) {
+    const Job& job = view.job();
     std::map<std::pair<std::int64_t, Op>, Reports> bySeq;
     std::set<int> reporting;
-    for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
+    for (const std::uint32_t t : view.attempt().traces) {
         for (const Timeout& timeout : job.trace(t).timeouts) {
+            if (job.attemptOf(job.partOf(t, timeout.lane)) != view.id) continue;
             Reports& reports = bySeq[{timeout.seq, timeout.op}];
             if (reports.first == nullptr || reports.first->group.empty())
                 std::tie(reports.trace, reports.first) = std::pair(t, &timeout);
@@ -32,11 +30,8 @@ std::vector<Finding> findTimeouts(const Study& study, bool blame) {
             reporting.insert(*timeout.rank);
         }
     }
-    const std::vector<int> known = job.rankNumbers();
     std::vector<int> silent;
-    for (int rank = 0;
-         rank < std::max(job.worldSize().value_or(0), known.empty() ? 0 : known.back() + 1);
-         ++rank) {
+    for (int rank = 0, world = view.leastWorldSize(); rank < world; ++rank) {
         if (!reporting.contains(rank)) silent.push_back(rank);
     }
 
@@ -45,9 +40,7 @@ std::vector<Finding> findTimeouts(const Study& study, bool blame) {
         sortUnique(reports.ranks);
         const Timeout& timeout = *reports.first;
         Finding finding{
-            .kind = "timeout",
-            .verdict = Verdict::Hang,
-            .badge = "no timeout",
+            .kind = FindingKind::Timeout,
             .victims = reports.ranks,
             .seq = timeout.seq,
             .trace = reports.trace,
@@ -56,23 +49,11 @@ std::vector<Finding> findTimeouts(const Study& study, bool blame) {
                                                                      0, 1'000'000'000) *
                                                        kMillisecond}};
         if (!timeout.group.empty()) finding.group = timeout.group;
-        finding.message = fmt::format(
-            "{} timed out in {} #{}{}.",
-            reports.ranks.empty() ? "A rank" : capitalised(nameRanks(reports.ranks)),
-            nameOf(timeout.op), timeout.seq,
-            timeout.timeoutMs ? " after " + formatDuration(finding.range.length()) : "");
+        finding.figures = TimeoutFigures{
+            timeout.op, timeout.timeoutMs ? std::optional(finding.range.length()) : std::nullopt};
         // Only the default group's members are known, and a few logs of many prove nothing.
         const bool inDefaultGroup = timeout.group.empty() || timeout.group == "0";
-        if (blame && inDefaultGroup && !silent.empty() && silent.size() <= reporting.size()) {
-            finding.ranks = silent;
-            finding.message +=
-                fmt::format(" {} reported no timeout, so {} probably never entered it.",
-                            capitalised(nameRanks(silent)), agreeing(silent.size(), "it", "they"));
-        }
-        if (blame)
-            finding.details.emplace_back(
-                "A log shows only who gave up. Flight Recorder dumps of all ranks would show where "
-                "each one stopped.");
+        if (inDefaultGroup && silent.size() <= reporting.size()) finding.ranks = silent;
         findings.push_back(std::move(finding));
     }
     std::ranges::stable_sort(findings, std::greater(),

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/base/sort_unique.h"
-#include "core/report/wording.h"
 
 namespace ranklane {
 namespace {
@@ -24,17 +23,15 @@ struct Dump {
 
 class GraphBuilder {
 public:
-    explicit GraphBuilder(const Study& study) : study_(study), job_(study.job()) {}
+    explicit GraphBuilder(const AttemptView& view)
+        : view_(view), study_(view.study), job_(view.job()) {}
 
     WaitGraph run() {
-        int world = job_.worldSize().value_or(0);
-        for (const JobRank& rank : job_.ranks()) {
-            if (!rank.number || rank.copy > 0) continue;
-            world = std::max(world, *rank.number + 1);
-            for (const GroupRef part : rank.parts) {
-                const Trace& trace = job_.trace(part.trace);
-                if (trace.isDump && !trace.cutOff) readDump(part.trace, dumps_[*rank.number]);
-            }
+        const int world = view_.leastWorldSize();
+        for (const Worker& worker : view_.workers()) {
+            const std::optional<int> rank = job_.ranks()[worker.slot].number;
+            if (rank && worker.dump && !job_.trace(worker.dump->trace).cutOff)
+                readDump(*worker.dump, dumps_[*rank]);
         }
         graph_.dumpCount = dumps_.size();
         for (int rank = 0; rank < world; ++rank) {
@@ -50,7 +47,8 @@ public:
     }
 
 private:
-    void readDump(std::uint32_t index, Dump& dump) {
+    void readDump(GroupRef part, Dump& dump) {
+        const std::uint32_t index = part.trace;
         const Trace& trace = job_.trace(index);
         const std::vector<std::uint32_t>& jobGroups = study_.matching().ofGroup[index];
         for (std::size_t g = 0; g < jobGroups.size(); ++g)
@@ -132,6 +130,7 @@ private:
         graph_.blockages.push_back(std::move(blockage));
     }
 
+    const AttemptView& view_;
     const Study& study_;
     const Job& job_;
     std::map<int, Dump> dumps_;
@@ -165,8 +164,8 @@ std::vector<std::size_t> WaitGraph::behind(const std::vector<int>& ranks) const 
     return found;
 }
 
-WaitGraph buildWaitGraph(const Study& study) {
-    return GraphBuilder(study).run();
+WaitGraph buildWaitGraph(const AttemptView& view) {
+    return GraphBuilder(view).run();
 }
 
 }  // namespace ranklane

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/analysis/study.h"
+#include "core/analysis/findings/attempt_view.h"
 
 namespace ranklane {
 
@@ -16,8 +16,8 @@ struct Blockage {
     bool timedOut = false;
 };
 
-/// Who waits for whom, from the dumps of ranks whose number is known. A rank is blocked at its
-/// oldest unfinished entry, or at all of a batch of sends and receives.
+/// Who waits for whom, from the latest dumps of ranks whose number is known. A rank is blocked at
+/// its oldest unfinished entry, or at all of a batch of sends and receives.
 struct WaitGraph {
     std::vector<Blockage> blockages;  ///< By first arrival.
     /// Indices into `blockages`, by rank.
@@ -31,6 +31,6 @@ struct WaitGraph {
     std::vector<std::size_t> behind(const std::vector<int>& ranks) const;
 };
 
-WaitGraph buildWaitGraph(const Study& study);
+WaitGraph buildWaitGraph(const AttemptView& view);
 
 }  // namespace ranklane

@@ -1,7 +1,10 @@
+#include <deque>
 #include <map>
+#include <unordered_set>
 
 #include "core/analysis/matching/draft.h"
 #include "core/analysis/matching/order_alignment.h"
+#include "core/base/sort_unique.h"
 
 namespace ranklane::matching {
 namespace {
@@ -17,7 +20,7 @@ TimedCall timed(const Job& job, CallRef ref) {
 
 /// One rank's calls in one group or, where no group is named, on one stream.
 struct Queue {
-    RankSlot slot = 0;
+    WorkerId worker = 0;
     std::string_view laneId;
     std::vector<CallRef> refs;
     std::vector<TimedCall> calls;
@@ -50,50 +53,87 @@ void commit(Draft& draft, const Cluster& cluster, std::uint32_t group) {
     }
 }
 
+/// Which clusters are worth aligning a queue to. Among many, trying all would be quadratic; but
+/// a group's ranks are either neighbours, or end their last call at about the same time.
+class Shortlist {
+public:
+    void noteNew(const Queue& first) {
+        byLastEnd_.emplace(first.calls.back().end, byLastEnd_.size());
+    }
+    void noteJoined(std::size_t cluster) {
+        std::erase(recent_, cluster);
+        recent_.push_front(cluster);
+        if (recent_.size() > kMostTried / 2) recent_.pop_back();
+    }
+
+    std::vector<std::size_t> of(const Queue& queue) const {
+        std::vector<std::size_t> chosen(recent_.begin(), recent_.end());
+        const std::size_t reach = byLastEnd_.size() > kMostTried ? kMostTried / 4 : kMostTried;
+        auto later = byLastEnd_.lower_bound(queue.calls.back().end);
+        auto earlier = later;
+        for (std::size_t i = 0; i < reach; ++i) {
+            if (later != byLastEnd_.end()) chosen.push_back(later++->second);
+            if (earlier != byLastEnd_.begin()) chosen.push_back((--earlier)->second);
+        }
+        sortUnique(chosen);
+        return chosen;
+    }
+
+private:
+    static constexpr std::size_t kMostTried = 64;
+    std::multimap<Nanos, std::size_t> byLastEnd_;
+    std::deque<std::size_t> recent_;
+};
+
 /// Each queue joins the cluster that it fits best and that lacks its rank, or starts its own.
-std::vector<Cluster> cluster(const Job& job, const std::vector<Queue*>& queues,
-                             bool onlyConfirmed) {
+std::vector<Cluster> cluster(const std::vector<Queue*>& queues, bool onlyConfirmed) {
     std::vector<Cluster> clusters;
-    for (Queue* next : queues) {
-        Queue& queue = *next;
-        Cluster* best = nullptr;
-        const auto cost = [&](const Cluster& each, const Alignment& fit) {
+    std::vector<std::unordered_set<WorkerId>> workersIn;
+    Shortlist shortlist;
+    for (Queue* queue : queues) {
+        std::size_t best = clusters.size();
+        const auto cost = [&](std::size_t i, const Alignment& fit) {
             return std::tuple(!fit.confirmed,
-                              !fit.confirmed && each.front()->laneId != queue.laneId, fit.spread);
+                              !fit.confirmed && clusters[i].front()->laneId != queue->laneId,
+                              fit.spread);
         };
-        for (Cluster& each : clusters) {
-            if (job.ranks()[each.front()->slot].copy != job.ranks()[queue.slot].copy ||
-                std::ranges::find(each, queue.slot, &Queue::slot) != each.end()) {
-                continue;
-            }
-            const auto fit = alignByOrder(each.front()->calls, queue.calls);
+        for (const std::size_t i : shortlist.of(*queue)) {
+            if (workersIn[i].contains(queue->worker)) continue;
+            const auto fit = alignByOrder(clusters[i].front()->calls, queue->calls);
             if (fit && (fit->confirmed || !onlyConfirmed) &&
-                (best == nullptr || !queue.alignment ||
-                 cost(each, *fit) < cost(*best, *queue.alignment))) {
-                best = &each;
-                queue.alignment = fit;
+                (best == clusters.size() || !queue->alignment ||
+                 cost(i, *fit) < cost(best, *queue->alignment))) {
+                best = i;
+                queue->alignment = fit;
             }
         }
-        (best != nullptr ? *best : clusters.emplace_back()).push_back(&queue);
+        if (best == clusters.size()) {
+            clusters.emplace_back();
+            workersIn.emplace_back();
+            shortlist.noteNew(*queue);
+        }
+        clusters[best].push_back(queue);
+        workersIn[best].insert(queue->worker);
+        shortlist.noteJoined(best);
     }
     return clusters;
 }
 
 /// Streams of different groups do the same things at about the same times. So where the group is
 /// unknown, sure matches come first, and only what is left over may match unconfirmed.
-std::vector<Cluster> clusterAll(const Job& job, std::vector<Queue>& queues, bool mayBeManyGroups) {
+std::vector<Cluster> clusterAll(std::vector<Queue>& queues, bool mayBeManyGroups) {
     std::vector<Queue*> longestFirst;
     for (Queue& queue : queues) longestFirst.push_back(&queue);
     std::ranges::stable_sort(longestFirst, std::greater(),
                              [](const Queue* queue) { return queue->calls.size(); });
-    std::vector<Cluster> clusters = cluster(job, longestFirst, mayBeManyGroups);
+    std::vector<Cluster> clusters = cluster(longestFirst, mayBeManyGroups);
     if (!mayBeManyGroups) return clusters;
     std::vector<Queue*> alone;
     std::erase_if(clusters, [&](const Cluster& each) {
         if (each.size() == 1) alone.push_back(each.front());
         return each.size() == 1;
     });
-    std::ranges::move(cluster(job, alone, false), std::back_inserter(clusters));
+    std::ranges::move(cluster(alone, false), std::back_inserter(clusters));
     return clusters;
 }
 
@@ -110,47 +150,61 @@ std::ptrdiff_t shiftInDumps(const Job& job, const Queue& sends, const Queue& rec
     return finished(sends) - finished(receives);
 }
 
-std::optional<int> peerOf(const Draft& draft, const Tagged& call, int own) {
+std::optional<int> peerOf(const Draft& draft, const Tagged& call, int own, AttemptId attempt) {
     if (const auto peer = draft.job.shape(call.ref).peer) return peer;
     const RankList* members =
         call.group == kNone ? nullptr : &draft.result.groups[call.group].stated.members;
     if (members != nullptr && members->size() == 2) return (*members)[(*members)[0] == own ? 1 : 0];
-    return draft.job.worldSize() == 2 ? std::optional(1 - own) : std::nullopt;
+    return draft.job.attempts()[attempt].worldSize == 2 ? std::optional(1 - own) : std::nullopt;
 }
+
+/// Calls are matched by order only with those of the same Stretch.
+struct Stretch {
+    AttemptId attempt = 0;
+    std::uint32_t window = 0;
+    std::uint32_t group = kNone;
+
+    Stretch(const Job& job, const Tagged& call)
+        : attempt(job.attemptOf(job.partOf(call.ref))),
+          window(job.windowOf(job.partOf(call.ref))),
+          group(call.group) {}
+    auto operator<=>(const Stretch&) const = default;
+};
 
 }  // namespace
 
 void pairSendsWithReceives(Draft& draft) {
     const Job& job = draft.job;
-    // By copy, whether from dumps, group, sender and receiver.
-    std::map<std::tuple<int, bool, std::uint32_t, int, int>, std::pair<Queue, Queue>> channels;
-    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
-        const JobRank& rank = job.ranks()[slot];
-        if (!rank.number) continue;
-        for (const auto* list : {&draft.calls[slot].profiled, &draft.calls[slot].recorded}) {
-            const bool recorded = list == &draft.calls[slot].recorded;
+    // By whether from dumps, stretch, sender and receiver.
+    std::map<std::tuple<bool, Stretch, int, int>, std::pair<Queue, Queue>> channels;
+    for (WorkerId id = 0; id < draft.calls.size(); ++id) {
+        const Worker& worker = job.workers()[id];
+        const std::optional<int> rank = job.ranks()[worker.slot].number;
+        if (!rank) continue;
+        for (const auto* list : {&draft.calls[id].profiled, &draft.calls[id].recorded}) {
+            const bool recorded = list == &draft.calls[id].recorded;
             for (const Tagged& call : *list) {
                 const Op op = job.shape(call.ref).op;
-                const auto peer =
-                    isPointToPoint(op) ? peerOf(draft, call, *rank.number) : std::nullopt;
-                if (!peer || peer == rank.number) continue;
+                if (!isPointToPoint(op)) continue;
+                // Calls may be lost between two dumps, which would shift all later pairs.
+                if (recorded && worker.dump && job.partOf(call.ref) != worker.dump) continue;
+                const auto peer = peerOf(draft, call, *rank, worker.attempt);
+                if (!peer || peer == rank) continue;
                 if (op == Op::Send)
-                    channels[{rank.copy, recorded, call.group, *rank.number, *peer}].first.add(
-                        job, call.ref);
+                    channels[{recorded, {job, call}, *rank, *peer}].first.add(job, call.ref);
                 else
-                    channels[{rank.copy, recorded, call.group, *peer, *rank.number}].second.add(
-                        job, call.ref);
+                    channels[{recorded, {job, call}, *peer, *rank}].second.add(job, call.ref);
             }
         }
     }
     for (const auto& [key, channel] : channels) {
         const auto& [sends, receives] = channel;
         if (sends.refs.empty() || receives.refs.empty()) continue;
-        const auto fit = std::get<1>(key) ? Alignment{shiftInDumps(job, sends, receives)}
-                                          : alignByOrder(sends.calls, receives.calls);
+        const auto fit = std::get<bool>(key) ? Alignment{shiftInDumps(job, sends, receives)}
+                                             : alignByOrder(sends.calls, receives.calls);
         if (!fit) continue;
-        const std::uint32_t group =
-            std::get<2>(key) == kNone ? draft.addUnnamedGroup() : std::get<2>(key);
+        const std::uint32_t named = std::get<Stretch>(key).group;
+        const std::uint32_t group = named == kNone ? draft.addUnnamedGroup() : named;
         for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, -fit->shift);
              i < std::ssize(receives.refs) && i + fit->shift < std::ssize(sends.refs); ++i) {
             const CallRef send = sends.refs[static_cast<std::size_t>(i + fit->shift)];
@@ -163,18 +217,18 @@ void pairSendsWithReceives(Draft& draft) {
 
 void matchByOrder(Draft& draft) {
     const Job& job = draft.job;
-    std::map<std::pair<std::uint32_t, Evidence>, std::vector<Queue>> queuesOfGroup;
-    for (RankSlot slot = 0; slot < draft.calls.size(); ++slot) {
-        std::map<std::tuple<std::uint32_t, Evidence, std::uint32_t, LaneId>, Queue> own;
-        for (const Tagged& call : draft.calls[slot].profiled) {
+    std::map<std::pair<Stretch, Evidence>, std::vector<Queue>> queuesOfGroup;
+    for (WorkerId worker = 0; worker < draft.calls.size(); ++worker) {
+        std::map<std::tuple<Stretch, Evidence, std::uint32_t, LaneId>, Queue> own;
+        for (const Tagged& call : draft.calls[worker].profiled) {
             const CallShape& shape = job.shape(call.ref);
             if (draft.isMatched(call.ref) || isPointToPoint(shape.op)) continue;
             // gloo hands calls to whichever thread is free, so its threads are no queues.
             const bool byStream = call.group == kNone && shape.evidence == Evidence::Kernel;
             const LaneId lane = job.call(call.ref).lane;
             Queue& queue =
-                own[{call.group, shape.evidence, call.ref.trace, byStream ? lane : kNone}];
-            queue.slot = slot;
+                own[{{job, call}, shape.evidence, call.ref.trace, byStream ? lane : kNone}];
+            queue.worker = worker;
             if (byStream) queue.laneId = job.trace(call.ref.trace).lanes[lane].id;
             queue.add(job, call.ref);
         }
@@ -182,13 +236,15 @@ void matchByOrder(Draft& draft) {
             queuesOfGroup[{std::get<0>(key), std::get<1>(key)}].push_back(std::move(queue));
     }
     for (auto& [key, queues] : queuesOfGroup) {
+        const std::optional<int> world = job.attempts()[key.first.attempt].worldSize;
         for (const Cluster& each :
-             clusterAll(job, queues, key.first == kNone && key.second == Evidence::Kernel)) {
-            const std::uint32_t group = key.first != kNone ? key.first : draft.addUnnamedGroup();
-            const bool holdsEveryRank = key.first == kNone && job.worldSize() == std::ssize(each);
+             clusterAll(queues, key.first.group == kNone && key.second == Evidence::Kernel)) {
+            const std::uint32_t group =
+                key.first.group != kNone ? key.first.group : draft.addUnnamedGroup();
+            const bool holdsEveryRank = key.first.group == kNone && world == std::ssize(each);
             if (holdsEveryRank && (each.size() <= 2 ||
                                    (each.back()->alignment && each.back()->alignment->confirmed))) {
-                draft.result.groups[group].stated.size = job.worldSize();
+                draft.result.groups[group].stated.size = world;
             }
             commit(draft, each, group);
         }

@@ -1,55 +1,81 @@
 #include "core/analysis/matching/draft.h"
 
 #include <map>
+#include <unordered_map>
 
 namespace ranklane::matching {
 
-Draft::Draft(const Job& whole) : job(whole), calls(whole.ranks().size()) {
-    resolveGroups();
-    for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
-        const Trace& trace = job.trace(t);
-        result.ofCall.emplace_back(trace.calls.size(), kNone);
-        for (std::uint32_t c = 0; c < trace.calls.size(); ++c) {
-            const CollectiveCall& call = trace.calls[c];
-            const CallShape& shape = trace.shapes[call.shape];
-            RankCalls& own = calls[job.slotOf(t, call.lane)];
-            (shape.evidence == Evidence::Recorder ? own.recorded : own.profiled)
-                .push_back({{t, c},
-                            shape.group == kNone ? kNone : result.ofGroup[t][shape.group],
-                            call.seq});
+Draft::Draft(const Job& whole) : job(whole), calls(whole.workers().size()) {
+    for (const auto& trace : job.traces()) {
+        result.ofGroup.emplace_back(trace->processGroups.size(), kNone);
+        result.ofCall.emplace_back(trace->calls.size(), kNone);
+    }
+    for (AttemptId id = 0; id < job.attempts().size(); ++id) {
+        resolveGroups(job.attempts()[id]);
+        std::vector<std::uint32_t> byTime = job.attempts()[id].traces;
+        std::ranges::stable_sort(byTime, {},
+                                 [&](std::uint32_t t) { return job.trace(t).view.start; });
+        for (const std::uint32_t t : byTime) tagCalls(t, id);
+    }
+}
+
+void Draft::tagCalls(std::uint32_t index, AttemptId attempt) {
+    const Trace& trace = job.trace(index);
+    for (std::uint32_t c = 0; c < trace.calls.size(); ++c) {
+        const CollectiveCall& call = trace.calls[c];
+        const GroupRef part{index, trace.groupOf(call.lane)};
+        if (job.attemptOf(part) != attempt) continue;
+        const CallShape& shape = trace.shapes[call.shape];
+        const Tagged tagged{{index, c},
+                            shape.group == kNone ? kNone : result.ofGroup[index][shape.group],
+                            call.seq};
+        WorkerCalls& own = calls[job.workerOf(part)];
+        if (job.isSuperseded(part, call.start, !call.finished())) {
+            own.superseded.push_back(tagged);
+        } else if (shape.evidence == Evidence::Recorder) {
+            own.recorded.push_back(tagged);
+        } else {
+            if (own.profiled.empty() || own.profiled.back().ref.trace != index)
+                own.profiles.push_back(trace.view);
+            own.profiled.push_back(tagged);
         }
     }
 }
 
-/// Split groups can share a name, so members count too. A second file that claims a rank is from
-/// another run or time, and is matched only with other such files.
-void Draft::resolveGroups() {
-    std::map<std::pair<int, std::string_view>, std::map<std::vector<int>, std::uint32_t>> known;
-    for (const auto& trace : job.traces())
-        result.ofGroup.emplace_back(trace->processGroups.size(), kNone);
+/// Split groups can share a name, so members count too. A file that states none takes the first
+/// group of that name which holds its rank.
+void Draft::resolveGroups(const Attempt& attempt) {
+    struct Namesakes {
+        std::unordered_map<const void*, std::uint32_t> byMembers;
+        std::vector<std::uint32_t> inOrder;
+    };
+    std::map<std::string_view, Namesakes> known;
+    const auto resolve = [&](const ProcessGroup& own, std::optional<int> rank) {
+        Namesakes& sameName = known[own.name];
+        if (own.members.empty()) {
+            for (const std::uint32_t group : sameName.inOrder) {
+                if (!rank || result.groups[group].stated.members.contains(*rank)) return group;
+            }
+        }
+        const auto [entry, isNew] = sameName.byMembers.try_emplace(
+            own.members.identity(), static_cast<std::uint32_t>(result.groups.size()));
+        if (isNew) {
+            sameName.inOrder.push_back(entry->second);
+            result.groups.push_back({own});
+        }
+        return entry->second;
+    };
     for (const bool withMembers : {true, false}) {
-        for (std::uint32_t t = 0; t < job.traces().size(); ++t) {
-            const JobRank& rank = job.ranks()[job.slotOf(
-                GroupRef{t, static_cast<std::uint32_t>(job.trace(t).groups.size() - 1)})];
-            for (std::size_t g = 0; g < job.trace(t).processGroups.size(); ++g) {
-                const ProcessGroup& own = job.trace(t).processGroups[g];
+        for (const std::uint32_t t : attempt.traces) {
+            const Trace& trace = job.trace(t);
+            for (std::size_t g = 0; g < trace.processGroups.size(); ++g) {
+                const ProcessGroup& own = trace.processGroups[g];
                 if (own.members.empty() == withMembers) continue;
-                auto& sameName = known[{rank.copy, own.name}];
-                auto found = withMembers
-                                 ? sameName.find(own.members.all())
-                                 : std::ranges::find_if(sameName, [&](const auto& entry) {
-                                       return !rank.number ||
-                                              std::ranges::count(entry.first, *rank.number) > 0;
-                                   });
-                if (found == sameName.end()) {
-                    found = sameName.try_emplace(own.members.all(), result.groups.size()).first;
-                    if (found->second == result.groups.size()) result.groups.push_back({own});
-                }
-                ProcessGroup& stated = result.groups[found->second].stated;
+                result.ofGroup[t][g] = resolve(own, trace.groups.back().rank);
+                ProcessGroup& stated = result.groups[result.ofGroup[t][g]].stated;
                 stated.lastCompleted.reset();
                 if (!stated.size) stated.size = own.size;
                 if (stated.description.empty()) stated.description = own.description;
-                result.ofGroup[t][g] = found->second;
             }
         }
     }

@@ -12,10 +12,16 @@ struct Tagged {
     std::int64_t seq = kNoSeq;
 };
 
-/// A rank's calls in time order.
-struct RankCalls {
+/// A worker's calls in time order.
+struct WorkerCalls {
     std::vector<Tagged> profiled;
     std::vector<Tagged> recorded;
+    std::vector<Tagged> superseded;
+    std::vector<TimeRange> profiles;  ///< The views of the files behind `profiled`.
+
+    bool isProfiledAt(Nanos time) const {
+        return std::ranges::any_of(profiles, [&](TimeRange each) { return each.contains(time); });
+    }
 };
 
 class Draft {
@@ -32,10 +38,11 @@ public:
 
     const Job& job;
     Matching result;
-    std::vector<RankCalls> calls;  ///< By RankSlot.
+    std::vector<WorkerCalls> calls;  ///< By WorkerId.
 
 private:
-    void resolveGroups();
+    void resolveGroups(const Attempt& attempt);
+    void tagCalls(std::uint32_t index, AttemptId attempt);
 };
 
 void pairSendsWithReceives(Draft& draft);

@@ -59,11 +59,12 @@ TEST_CASE("The rank at the end of the wait chain is the culprit") {
                                              {3, {done("2", 13)}}});
     CHECK(diagnosis.culprits == Ranks{3});
     REQUIRE(diagnosis.findings.size() == 1);
-    CHECK(diagnosis.findings[0].message ==
-          "Rank 3 never entered all_reduce #14 of mesh (ranks 2, 3), called at train.py:147; 3 "
-          "ranks wait on it.");
-    CHECK(diagnosis.findings[0].details.back() ==
-          "Rank 0 waits in all_reduce #9 of mesh (ranks 0, 1) for rank 1");
+    const Finding& finding = diagnosis.findings[0];
+    CHECK((finding.kind == FindingKind::MissingRank && finding.group == "2" && finding.seq == 14));
+    CHECK(finding.source == StackFrame{"f", "/job/train.py", 147});
+    CHECK(finding.victims == Ranks{0, 1, 2});
+    const HangFigures::Wait& farthest = std::get<HangFigures>(finding.figures).behind.at(1);
+    CHECK((farthest.inside == Ranks{0} && farthest.awaited == Ranks{1}));
 }
 
 TEST_CASE("A rank still inside what its peer finished has a stalled GPU") {
@@ -79,7 +80,7 @@ TEST_CASE("A rank still inside what its peer finished has a stalled GPU") {
                                                  {"1", {{"last_completed_collective", "7"}}}};
                     });
     CHECK(diagnosis.culprits == Ranks{2});
-    CHECK(diagnosis.findings.at(0).kind == "stalled-gpu");
+    CHECK(diagnosis.findings.at(0).kind == FindingKind::StalledGpu);
 }
 
 TEST_CASE("A cycle is a deadlock and those behind it are not in it") {
@@ -91,7 +92,7 @@ TEST_CASE("A cycle is a deadlock and those behind it are not in it") {
                                                 if (rank == 1)
                                                     dump["entries"][1]["collective_seq_id"] = 1;
                                             });
-    CHECK(diagnosis.findings.at(0).kind == "deadlock");
+    CHECK(diagnosis.findings.at(0).kind == FindingKind::Deadlock);
     CHECK(diagnosis.culprits == Ranks{0, 1});
 }
 
@@ -137,9 +138,10 @@ TEST_CASE("A mismatch blames the minority or both sides and spares sizes that ma
                                    dump["entries"][0]["input_sizes"] = Json::parse("[[7]]");
                            });
     };
-    CHECK(withSizes("0", "all_reduce").findings.at(0).message ==
-          "Rank 1 used 7 elements where ranks 0, 2, 3 used 1,024 elements, in all_reduce #1 of "
-          "default_pg.");
+    const auto sides =
+        std::get<MismatchFigures>(withSizes("0", "all_reduce").findings.at(0).figures).sides;
+    CHECK((sides.at(0).ranks == Ranks{1} && std::get<std::int64_t>(sides[0].used) == 7));
+    CHECK((sides.at(1).ranks == Ranks{0, 2, 3} && std::get<std::int64_t>(sides[1].used) == 1024));
     CHECK(withSizes("1", "all_reduce").culprits == Ranks{0, 1});
     CHECK(withSizes("0", "all_to_all").verdict == Verdict::Healthy);
     CHECK(withSizes("0", "all_gather").verdict == Verdict::Healthy);
@@ -159,7 +161,7 @@ TEST_CASE(
     };
     const Diagnosis steady = withDelay([](int) { return 5 * kMillisecond; });
     CHECK(steady.verdict == Verdict::Healthy);
-    CHECK(steady.findings.at(0).kind == "steady-lateness");
+    CHECK(steady.findings.at(0).kind == FindingKind::SteadyLateness);
     CHECK(withDelay([](int seq) { return seq % 2 * 5 * kMillisecond; }).culprits == Ranks{3});
 }
 
@@ -173,24 +175,25 @@ TEST_CASE("Beside a hang lateness in dumps is a remark and marks no lane") {
     const Diagnosis diagnosis = diagnosisOf(entries);
     CHECK(diagnosis.culprits == Ranks{3});
     const Finding& remark = diagnosis.findings.at(1);
-    CHECK(remark.message.starts_with(
-        "Rank 1 was often late while the job ran: it kept the others waiting for 70.0 ms"));
-    CHECK(remark.details.at(0).starts_with(
-        "The longest wait for it was 5.00 ms, at 20.0 ms, in all_reduce #2"));
-    CHECK((!isFault(remark.verdict) && remark.badge.empty()));
+    CHECK((remark.kind == FindingKind::OftenLate && remark.ranks == Ranks{1} && remark.seq == 2));
+    const auto& figures = std::get<StragglerFigures>(remark.figures);
+    CHECK((figures.keptWaiting == 70 * kMillisecond && figures.longestWait == 5 * kMillisecond));
+    CHECK_FALSE(remark.isAlarm());
 }
 
 TEST_CASE("Two profiles of one rank count as one rank") {
     Json trace = {{"distributedInfo", {{"rank", 0}, {"world_size", 8}}},
                   {"traceEvents", {ncclKernel("AllReduce", 10, 20)}}};
     const auto study = studyOf({read(trace.dump(), "before"), read(trace.dump(), "after")});
-    CHECK(contains(study->diagnosis.findings.at(0).message, "only 1 rank of 8"));
+    const auto& ranks = std::get<Coverage>(study->diagnosis.findings.at(0).figures);
+    CHECK((ranks.recorded == 1 && ranks.all == 8));
 }
 
 TEST_CASE("Tensors that wait for one rank side by side cost the time once") {
     const Diagnosis often = horovodDiagnosis(11, [](int) { return 80'000; });
-    CHECK(often.findings.at(0).message.starts_with(
-        "Rank 1 is a straggler: it kept the others waiting for 880 ms of 1.08 s (81%)"));
+    CHECK(often.culprits == Ranks{1});
+    const auto& figures = std::get<StragglerFigures>(often.findings.at(0).figures);
+    CHECK((figures.keptWaiting == 880 * kMillisecond && figures.observed == 1080 * kMillisecond));
     CHECK(horovodDiagnosis(11, [](int step) { return step == 5 ? 80'000 : 1; }).verdict ==
           Verdict::Healthy);
 }
@@ -198,8 +201,9 @@ TEST_CASE("Tensors that wait for one rank side by side cost the time once") {
 TEST_CASE("A Horovod timeline whose negotiations are cached is not called healthy") {
     const Diagnosis diagnosis = horovodDiagnosis(1, [](int) { return 80'000; });
     CHECK(diagnosis.verdict == Verdict::Undecided);
-    CHECK(contains(diagnosis.findings.at(0).text(), "only 4 of 44 operations"));
-    CHECK(contains(diagnosis.findings.at(0).text(), "HOROVOD_CACHE_CAPACITY=0"));
+    CHECK(diagnosis.findings.at(0).kind == FindingKind::FewArrivals);
+    const auto& operations = std::get<Coverage>(diagnosis.findings.at(0).figures);
+    CHECK((operations.recorded == 4 && operations.all == 44));
 }
 
 TEST_CASE("A Horovod timeline that ends in a negotiation says who is waited for") {
@@ -225,28 +229,17 @@ TEST_CASE("A Horovod timeline that ends in a negotiation says who is waited for"
     CHECK(hung.verdict == Verdict::Undecided);
     CHECK(hung.culprits.empty());
     CHECK(hung.findings.at(0).ranks == Ranks{2});
-    CHECK(hung.findings.at(0).message ==
-          "The timeline ends while ranks 0, 1, 3 wait for rank 2 in the all_reduce of pid 3. If "
-          "the job hung, suspect rank 2.");
-    CHECK(contains(diagnosisAfter({{0, 1, 2, 3}}).findings.at(0).message, "all ranks were ready"));
-}
-
-TEST_CASE("A mismatch states no size that was not recorded") {
-    const auto kernel = [](const char* op) {
-        return Json::array({ncclKernel(
-            op, 10, 20, {{"Collective name", op}, {"Process Group Name", "0"}, {"Seq", 1}})});
-    };
-    const auto study =
-        studyOf({profile(0, 2, kernel("AllReduce")), profile(1, 2, kernel("Broadcast"))});
-    CHECK(study->diagnosis.findings.at(0).details.at(0) == "Rank 0: all_reduce");
+    CHECK(hung.findings.at(0).victims == Ranks{0, 1, 3});
+    const Finding allReady = diagnosisAfter({{0, 1, 2, 3}}).findings.at(0);
+    CHECK((allReady.kind == FindingKind::OpenNegotiation && allReady.ranks.empty()));
 }
 
 TEST_CASE("Real gloo dumps lead to the rank whose fault was injected") {
     const auto study = studyOf(std::filesystem::path(TEST_DATA) / "gloo-cascade");
     CHECK(study->job().sliceCount() == 91);
     CHECK(study->diagnosis.culprits == Ranks{3});
-    CHECK(study->diagnosis.findings.at(0).message.starts_with(
-        "Rank 3 never entered all_reduce #14 of mesh_tp (ranks 2, 3), called at "));
+    const Finding& finding = study->diagnosis.findings.at(0);
+    CHECK((finding.kind == FindingKind::MissingRank && finding.seq == 14 && finding.source));
 }
 
 }  // namespace ranklane::testing

@@ -1,4 +1,5 @@
 #include "core/analysis/bandwidth_curves.h"
+#include "core/report/labels.h"
 #include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
@@ -93,7 +94,7 @@ TEST_CASE("What does not agree stays unmatched and gives only a lower bound") {
     CHECK(study->figures[0].partial);
     CHECK_FALSE(study->figures[0].skew());
     CHECK(study->diagnosis.verdict == Verdict::Undecided);
-    CHECK(bandwidthBySize(*study).at(0).title == "all_reduce · group 0 (at least)");
+    CHECK(titleOf(bandwidthBySize(*study).at(0)) == "all_reduce · group 0 (at least)");
     const std::string row = tableAsText(selectRows(collectivesTable(study), {0}));
     CHECK((contains(row, " ≤ 400 µs ") && contains(row, " ≥ ")));
 }
@@ -107,9 +108,9 @@ TEST_CASE("A slow start is a remark and blames nobody") {
                                          profile(2, 4, run(2e6)), profile(3, 4, run(2e6))})
                                     ->diagnosis;
     CHECK(diagnosis.verdict == Verdict::Healthy);
-    CHECK(diagnosis.findings.at(0).message ==
-          "The ranks reached the first collective up to 4.50 s apart, 75% of the recording. Rank 1 "
-          "came last.");
+    CHECK(diagnosis.findings.at(0).kind == FindingKind::SlowStart);
+    const auto& figures = std::get<LatenessFigures>(diagnosis.findings.at(0).figures);
+    CHECK((figures.lateness == 4500 * kMillisecond && figures.share == 0.75));
 }
 
 TEST_CASE("Sends pair with receives") {

@@ -1,4 +1,5 @@
 
+#include "core/report/finding_text.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -210,7 +211,7 @@ TEST_CASE("A random mesh with one random fault or none gives the right culprit o
         Verdict expected = fault >= Fault::WrongOp ? Verdict::Mismatch : Verdict::Hang;
         if (fault == Fault::None || fault == Fault::Straggler)
             expected = fault == Fault::None ? Verdict::Healthy : Verdict::Straggler;
-        CAPTURE(seed, diagnosis.findings.empty() ? "" : diagnosis.findings.front().text());
+        CAPTURE(seed, diagnosis.findings.empty() ? "" : nameOf(diagnosis.findings.front().kind));
         CHECK(nameOf(diagnosis.verdict) == nameOf(expected));
         CHECK(diagnosis.culprits == (fault == Fault::None ? Ranks() : Ranks{job.culprit()}));
     }

@@ -1,6 +1,7 @@
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
 #include "core/demo/demo.h"
+#include "core/report/labels.h"
 #include "core/report/tables.h"
 #include "tests/support/fixtures.h"
 
@@ -29,7 +30,8 @@ TEST_CASE("GPU time is made of unions") {
     };
     CHECK(micros(gpus[0].whole) == std::vector<Nanos>{100, 30, 35, 30, 10, 30});
     REQUIRE(gpus[0].steps.size() == 1);
-    CHECK(micros(gpus[0].steps[0].split) == std::vector<Nanos>{50, 30, 25, 20, 0, 0});
+    // The collective outlasts the step, and counts in it whole.
+    CHECK(micros(gpus[0].steps[0].split) == std::vector<Nanos>{60, 30, 35, 30, 0, 0});
     CHECK(micros(measureGpuTime(*smallRun(20), {150'000, 195'000}).at(0).whole) ==
           std::vector<Nanos>{45, 0, 10, 10, 5, 30});
 }
@@ -65,14 +67,40 @@ TEST_CASE("Search finds names and args") {
     CHECK(result.names[result.hits[0].name] == "aten::mm");
 }
 
+namespace {
+
+Change changeOf(const Comparison& comparison, const Subject& subject) {
+    const auto found = std::ranges::find(comparison.changes, subject, &Change::subject);
+    REQUIRE(found != comparison.changes.end());
+    return *found;
+}
+
+const Subject kGemm{Section::Kernel, "gemm"};
+const Subject kCompute{.section = Section::Gpu, .share = GpuShare::Compute};
+
+}  // namespace
+
+TEST_CASE("A comparison keeps apart sizes that round alike") {
+    const auto run = studyOf({profile(
+        0, 1,
+        {ncclKernel("AllReduce", 1, 5, collectiveArgs("allreduce", 1'000'000, 1'000'000, "0", {0})),
+         ncclKernel("AllReduce", 11, 19,
+                    collectiveArgs("allreduce", 1'000'001, 1'000'001, "0", {0}))})});
+    Subject subject{.section = Section::Collective, .op = Op::AllReduce, .bytes = 4'000'000};
+    CHECK(changeOf(compareRuns(*run, *run), subject).after == 4000);
+    subject.bytes = 4'000'004;
+    CHECK(changeOf(compareRuns(*run, *run), subject).after == 8000);
+}
+
 TEST_CASE("A comparison puts the largest change first") {
     const Comparison comparison = compareRuns(*smallRun(20), *smallRun(5));
-    const auto kernel = std::ranges::find(comparison.changes, "kernel", &Change::section);
-    CHECK(kernel->name == "gemm");
+    const auto kernel = std::ranges::find(comparison.changes, Section::Kernel,
+                                          [](const Change& each) { return each.subject.section; });
+    CHECK(kernel->subject == kGemm);
     CHECK(kernel->difference() == -15'000);
     CHECK(kernel->percent() == -37.5);
-    CHECK(comparison.changes.at(0).name == "median step time");
-    CHECK(comparison.changes.at(1).name == "compute");
+    CHECK(comparison.changes.at(0).subject.section == Section::Step);
+    CHECK(comparison.changes.at(1).subject == kCompute);
 }
 
 TEST_CASE("A recording of less work is not faster per call and its comparison says so") {
@@ -83,13 +111,15 @@ TEST_CASE("A recording of less work is not faster per call and its comparison sa
         return studyOf({profile(0, 8, events)});
     };
     const Comparison comparison = compareRuns(*run(4), *run(2));
-    const auto kernel = std::ranges::find(comparison.changes, "gemm", &Change::name);
+    const auto kernel = std::ranges::find(comparison.changes, kGemm, &Change::subject);
     CHECK(kernel->percent() == -50);
     CHECK(kernel->percentPerCall == 0);
-    CHECK(contains(comparison.caution, "how much work was recorded"));
-    CHECK(std::ranges::find(comparison.changes, "collective", &Change::section)->name ==
-          "all_reduce of unknown size (median, may include waiting)");
-    CHECK(compareRuns(*smallRun(20), *smallRun(5)).caution.empty());
+    CHECK(comparison.dependsOnLength);
+    CHECK(titleOf(changeOf(comparison, {.section = Section::Collective,
+                                        .op = Op::AllReduce,
+                                        .mayIncludeWaiting = true})
+                      .subject) == "all_reduce of unknown size (median, may include waiting)");
+    CHECK_FALSE(compareRuns(*smallRun(20), *smallRun(5)).dependsOnLength);
 }
 
 TEST_CASE("A comparison per step leaves out work from before the first step") {
@@ -98,8 +128,8 @@ TEST_CASE("A comparison per step leaves out work from before the first step") {
                                        complete("ProfilerStep#1", "user_annotation", 100, 50),
                                        complete("gemm", "kernel", 105, 40, 0, 7)})});
     const std::vector<Change> changes = compareRuns(*run, *run).changes;
-    CHECK(std::ranges::find(changes, "compute", &Change::name)->after == 40'000);
-    CHECK(std::ranges::find(changes, "gemm", &Change::name)->after == 40'000);
+    CHECK(std::ranges::find(changes, kCompute, &Change::subject)->after == 40'000);
+    CHECK(std::ranges::find(changes, kGemm, &Change::subject)->after == 40'000);
 }
 
 TEST_CASE("Occupancy names what limits it") {
@@ -117,7 +147,7 @@ TEST_CASE("Occupancy names what limits it") {
                            {"registers per thread", registers},
                            {"shared memory", shared}};
         const Occupancy result = estimateOccupancy(readLaunch(args.dump()).value(), a100).value();
-        return fmt::format("{:.2f} {}", result.percent, result.limitedBy);
+        return fmt::format("{:.2f} {}", result.percent, nameOf(result.limitedBy));
     };
     CHECK(occupancy(10'000, 128, 16, 0) == "100.00 threads per SM");
     CHECK(occupancy(10'000, 256, 128, 0) == "25.00 registers");
@@ -133,9 +163,9 @@ TEST_CASE("The demo shows its hang and its straggler and is labelled as simulate
     demo::writeJob(folder.path());
     const auto study = studyOf(folder.path());
     REQUIRE(study->diagnosis.findings.size() == 2);
-    CHECK((study->diagnosis.findings[0].kind == "missing-rank" &&
+    CHECK((study->diagnosis.findings[0].kind == FindingKind::MissingRank &&
            study->diagnosis.findings[0].ranks == Ranks{2}));
-    CHECK((study->diagnosis.findings[1].kind == "straggler" &&
+    CHECK((study->diagnosis.findings[1].kind == FindingKind::Straggler &&
            study->diagnosis.findings[1].ranks == Ranks{5}));
     CHECK(study->listed.size() == 111);
     CHECK(gpuModels(study->job()).at(0).ranks.size() == 8);

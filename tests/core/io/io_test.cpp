@@ -84,6 +84,17 @@ TEST_CASE("UTF-16 opens in both byte orders and without a mark") {
     CHECK(noteKinds(*trace) == Strings{"utf-16"});
 }
 
+TEST_CASE("A log in UTF-16 opens and half a character is replaced with a note") {
+    std::u16string text = u"\uFEFF";
+    for (int step = 1; step <= 9; ++step)
+        text +=
+            u"step " + std::u16string(1, static_cast<char16_t>(u'0' + step)) + u" took 3 ms\r\n";
+    text += {char16_t{0xD83D}, u'\n'};
+    const TracePointer trace = read({reinterpret_cast<const char*>(text.data()), 2 * text.size()});
+    CHECK(trace->steps.size() == 9);
+    CHECK(trace->notes.countOf("bad-utf-16") == 1);
+}
+
 TEST_CASE("A private file stays private when it is written again") {
     namespace fs = std::filesystem;
     const TempFolder folder;

@@ -136,6 +136,21 @@ TEST_CASE("Link loops and files named twice are read once") {
     CHECK(namesOf(result.job.skipped()) == Strings{"self"});
 }
 
+TEST_CASE("An exact copy is read once and a file that differs in one value is no copy") {
+    const TempFolder folder;
+    const auto withLoss = [](int loss) {
+        return Json::array({complete("a", "c", 1, 1, 1, 1, {{"loss", loss}})}).dump();
+    };
+    folder.write("rank-0.json", withLoss(1));
+    folder.write("backup/rank-0.json.gz", withLoss(1));
+    folder.write("other/rank-0.json", withLoss(2));
+    folder.write("rank-1.json", withLoss(1));
+    const Job job = loadJob({folder.path()}).job;
+    CHECK(job.traces().size() == 3);
+    CHECK(namesOf(job.skipped()) == Strings{"rank-0.json.gz"});
+    CHECK(job.skipped().at(0).message.starts_with("it is a copy of "));
+}
+
 TEST_CASE("Files may vanish or grow while they are read") {
     const TempFolder folder;
     const std::string event = complete("a", "c", 1, 1).dump() + ",\n";

@@ -3,7 +3,7 @@
 
 namespace ranklane::testing {
 
-TEST_CASE("A profile and a dump of one rank share its lanes but two profiles stay apart") {
+TEST_CASE("All captures of one rank share its lanes") {
     const Json events = Json::array({complete("op", "cpu_op", 1.7e15, 5)});
     const TracePointer again =
         read(Json{{"distributedInfo", {{"rank", 1}}}, {"traceEvents", events}}.dump(), "z-again");
@@ -16,10 +16,10 @@ TEST_CASE("A profile and a dump of one rank share its lanes but two profiles sta
     Strings titles;
     for (const JobRank& rank : job.ranks())
         titles.push_back(fmt::format("{}: {}", rank.title, rank.parts.size()));
-    CHECK(titles == Strings{"Rank 0: 1", "Rank 1: 2", "Rank 1 (2): 1", "plain.json: 1"});
+    CHECK(titles == Strings{"Rank 0: 1", "Rank 1: 3", "plain.json: 1"});
     CHECK(job.rankNumbers() == Ranks{0, 1});
     CHECK(job.worldSize() == 4);
-    CHECK(job.notes().countOf("rank-claimed-twice") == 1);
+    CHECK(job.notes().countOf("several-attempts") == 2);
 }
 
 TEST_CASE("A file with no wall clock does not stretch a job over fifty years") {

@@ -1,4 +1,5 @@
 #include "core/analysis/slice_relations.h"
+#include "core/report/finding_text.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -131,7 +132,7 @@ TEST_CASE("Flows lead from a kernel to the calls that launched it") {
     CHECK(flowsOf(detail, sliceNamed(*trace, "other").placed).from.empty());
     CHECK(flowsOf(detail, sliceNamed(*trace, "aten::mm").placed).to.empty());
     CHECK(selfTime(detail, sliceNamed(*trace, "aten::mm").placed) == 8000);
-    CHECK(second.row == 0);
+    CHECK(second.place.row == 0);
 }
 
 TEST_CASE("A Horovod timeline gains a lane for each rank") {
@@ -182,7 +183,7 @@ TEST_CASE("A dump turned into a Chrome trace gives collectives with stacks and n
     CHECK(study->figures[0].groupSize == 8);
     CHECK_FALSE(study->figures[0].transfer);
     CHECK(study->diagnosis.verdict == Verdict::Undecided);
-    CHECK(study->diagnosis.findings.at(0).message ==
+    CHECK(wordFinding(*study, study->diagnosis.findings.at(0)).message ==
           "Only one rank's record of 8 is here. It ends at all_gather #3, inside save "
           "(ckpt.py:114), which called gather.");
 }

@@ -1,4 +1,5 @@
 #include "core/analysis/steps.h"
+#include "core/report/labels.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
@@ -9,7 +10,7 @@ Strings stepsIn(const std::string& log) {
     const Job job({read(log, "train.log")});
     Strings all;
     for (const StepSeries& series : collectSteps(job)) {
-        all.push_back(series.title + ":");
+        all.push_back(titleOf(job, series) + ":");
         for (const Step* step : series.steps)
             all.back() +=
                 fmt::format(" {}={}", step->number,
@@ -89,8 +90,9 @@ TEST_CASE("Unlabelled processes are told apart by order and an epoch line is no 
     const auto study = studyOf({read(log)});
     CHECK(noteKinds(study->job().trace(0)) == Strings{"no-clock", "processes-by-order"});
     CHECK(study->extent.length() == 12'500 * kMillisecond);
-    CHECK(study->diagnosis.findings.at(0).kind == "slow-phase");
-    CHECK(study->diagnosis.findings.at(0).message.starts_with("Checkpointing takes 48%"));
+    CHECK(study->diagnosis.findings.at(0).kind == FindingKind::SlowPhase);
+    CHECK(std::get<PhaseFigures>(study->diagnosis.findings.at(0).figures).share ==
+          Approx(0.48).margin(0.005));
     CHECK(study->diagnosis.verdict == Verdict::Undecided);
 }
 

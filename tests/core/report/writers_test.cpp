@@ -11,8 +11,9 @@ Strings alignedSlices(const Study& study, const std::function<bool(int, TimeRang
     Strings lines;
     for (std::uint32_t t = 0; t < study.job().traces().size(); ++t) {
         for (const FlatSlice& slice : slicesOf(study.job().trace(t))) {
-            const JobRank& rank = study.job().ranks()[study.job().slotOf(t, slice.place.lane)];
-            const Nanos shift = study.shift(t, slice.place.lane);
+            const JobRank& rank =
+                study.job().ranks()[study.job().slotOf(t, slice.placed.place.lane)];
+            const Nanos shift = study.shift(t, slice.placed.place.lane);
             const TimeRange range{slice.start + shift,
                                   slice.end == kOpenEnd ? kOpenEnd : slice.end + shift};
             if (wanted && !wanted(rank.number.value_or(-1), range)) continue;
@@ -20,7 +21,7 @@ Strings alignedSlices(const Study& study, const std::function<bool(int, TimeRang
                                         slice.label.name, static_cast<int>(slice.label.form),
                                         range.start, range.end,
                                         Json::parse(slice.args, nullptr, false).dump()));
-            if (!wanted) lines.back() += fmt::format(" row {}", slice.place.row);
+            if (!wanted) lines.back() += fmt::format(" row {}", slice.placed.place.row);
         }
     }
     std::ranges::sort(lines);

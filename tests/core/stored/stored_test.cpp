@@ -1,4 +1,5 @@
 #include "core/demo/demo.h"
+#include "core/io/output_file.h"
 #include "core/io/sources.h"
 #include "core/load/indexing.h"
 #include "core/report/tables.h"
@@ -62,6 +63,31 @@ TEST_CASE("Shards share the files and a rerun skips what is done") {
         100);
     CHECK(run({}).written.size() == 2);
     CHECK_FALSE(parseShard("3/3"));
+}
+
+TEST_CASE("A source that changes while it is indexed is indexed again") {
+    const TempFolder folder;
+    const auto source =
+        folder.write("job/a.json", Json::array({complete("old", "c", 1, 1)}).dump());
+    bool replaced = false;
+    LoadOptions options;
+    options.onProgress = [&](const LoadProgress& /*progress*/) {
+        if (!std::exchange(replaced, true))
+            folder.write("job/a.json", Json::array({complete("newer", "c", 1, 1)}).dump());
+    };
+    CHECK(indexFiles({source}, folder / "index", {}, options).written.size() == 1);
+    CHECK(indexFiles({source}, folder / "index", {}).written.size() == 1);
+    CHECK(outline(loadJob({folder / "index"}).job.trace(0)) == Strings{"newer 1000..2000"});
+}
+
+TEST_CASE("Indexing removes what a killed run left but not what a running one writes") {
+    const TempFolder folder;
+    const auto source = folder.write("a.json", Json::array({complete("a", "c", 1, 1)}).dump());
+    const auto remains = folder.write("index/.ranklane-0badf00d.part", "half");
+    OutputFile running(folder / "index/other");
+    indexFiles({source}, folder / "index", {});
+    CHECK_FALSE(fs::exists(remains));
+    CHECK_NOTHROW(running.commit());
 }
 
 TEST_CASE("An index of version 1 still opens") {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/analysis/study.h"
+
+namespace ranklane {
+
+/// The part of a Study that is one attempt. Finders look no further.
+struct AttemptView {
+    const Study& study;
+    AttemptId id = 0;
+    std::vector<CollectiveId> collectives;  ///< By id, without those of superseded dumps.
+    std::vector<CollectiveId> listed;       ///< Its part of Study::listed.
+
+    const Job& job() const { return study.job(); }
+    const Attempt& attempt() const { return job().attempts()[id]; }
+    std::span<const Worker> workers() const { return job().workersOf(id); }
+    /// The stated world size, or more where a higher rank is here.
+    int leastWorldSize() const;
+};
+
+/// By AttemptId.
+std::vector<AttemptView> viewAttempts(const Study& study);
+
+}  // namespace ranklane

@@ -1,0 +1,232 @@
+#include "core/model/attempt_sorting.h"
+
+#include <numeric>
+#include <set>
+
+namespace ranklane {
+namespace {
+
+/// More than hosts' clocks differ by, and less than a restart takes.
+constexpr Nanos kShortestRestart = 10 * kSecond;
+/// Bounds the cost where thousands of files claim one rank.
+constexpr std::size_t kMostPilesTried = 64;
+
+/// Captures that can be of one attempt. Comparing and adding cost the size of the pile that comes.
+struct Pile : SortedAttempt {
+    TimeRange dumped;
+    std::set<std::string_view> folders;
+    /// The earliest and the latest of each rank and series.
+    std::map<std::pair<int, std::string_view>, std::pair<const Capture*, const Capture*>> ends;
+    std::map<Capture::Counter, Capture::Count> counts;
+
+    void add(const Capture& capture) {
+        captures.push_back(&capture);
+        number = std::max(number, capture.attemptNumber);
+        worldSize = std::max(worldSize, capture.trace->worldSize);
+        folders.insert(capture.folder);
+        if (const auto rank = capture.group().rank) {
+            auto& [first, last] =
+                ends.try_emplace({*rank, capture.series()}, &capture, &capture).first->second;
+            if (capture.range.end < first->range.end) first = &capture;
+            if (capture.range.end >= last->range.end) last = &capture;
+        }
+        if (capture.type == Capture::Type::Dump) dumped.include(capture.range);
+        for (const auto& [counter, own] : capture.counts) {
+            Capture::Count& all = counts[counter];
+            all.lowest = std::min(all.lowest, own.lowest);
+            all.highestFinished = std::max(all.highestFinished, own.highestFinished);
+        }
+    }
+
+    void add(const Pile& other) {
+        for (const Capture* capture : other.captures) add(*capture);
+        range.include(other.range);
+    }
+
+    /// Whether the later dumps make calls again that the earlier had long finished. Sends are
+    /// counted by each rank for itself, so they prove nothing.
+    bool isRedoneBy(const Pile& later) const {
+        if (dumped.empty() || later.dumped.empty() ||
+            later.dumped.start - dumped.end <= kShortestRestart)
+            return false;
+        return std::ranges::any_of(later.counts, [&](const auto& each) {
+            const auto own = counts.find(each.first);
+            return !std::get<bool>(each.first) && own != counts.end() &&
+                   each.second.lowest <= own->second.highestFinished;
+        });
+    }
+
+    bool admits(const Pile& other) const {
+        if (number && other.number && number != other.number) return false;
+        if (worldSize && other.worldSize && worldSize != other.worldSize) return false;
+        if (isRedoneBy(other) || other.isRedoneBy(*this)) return false;
+        return std::ranges::none_of(other.ends, [&](const auto& each) {
+            const auto own = ends.find(each.first);
+            return own != ends.end() && contradict(*own->second.second, *each.second.first);
+        });
+    }
+
+    bool sharesFolderWith(const Pile& other) const {
+        return std::ranges::any_of(other.folders,
+                                   [&](std::string_view each) { return folders.contains(each); });
+    }
+};
+
+std::span<Pile> latestOf(std::vector<Pile>& piles) {
+    return std::span(piles).last(std::min(piles.size(), kMostPilesTried));
+}
+
+void placeFirstFit(std::vector<Pile>& piles, Pile pile) {
+    for (Pile& each : latestOf(piles)) {
+        if (each.admits(pile)) return each.add(pile);
+    }
+    piles.push_back(std::move(pile));
+}
+
+/// Files of one folder come together first, so that none fills a gap in another folder's job.
+std::vector<Pile> layersOf(std::span<Pile> episode) {
+    std::ranges::sort(episode, {}, [](const Pile& unit) { return unit.captures.front()->ref; });
+    std::map<std::string_view, std::vector<Pile>> byFolder;
+    for (Pile& unit : episode) {
+        std::vector<Pile>& own = byFolder[unit.captures.front()->folder];
+        placeFirstFit(own, std::move(unit));
+    }
+    std::vector<Pile> layers;
+    for (auto& [folder, piles] : byFolder) {
+        for (Pile& pile : piles) placeFirstFit(layers, std::move(pile));
+    }
+    return layers;
+}
+
+std::vector<Pile> joinEpisodes(std::vector<Pile> units) {
+    std::ranges::stable_sort(units, {}, [](const Pile& unit) { return unit.range.start; });
+    std::vector<Pile> attempts;
+    std::vector<std::size_t> open;  // Those that the episode before is part of.
+    for (auto first = units.begin(); first != units.end();) {
+        auto last = first;
+        for (Nanos end = first->range.end; last != units.end() && last->range.start <= end; ++last)
+            end = std::max(end, last->range.end);
+        std::vector<std::size_t> continued;
+        for (Pile& layer : layersOf({first, last})) {
+            std::ranges::stable_partition(
+                open, [&](std::size_t i) { return attempts[i].sharesFolderWith(layer); });
+            const auto fit = std::ranges::find_if(
+                open, [&](std::size_t i) { return attempts[i].admits(layer); });
+            if (fit == open.end()) {
+                continued.push_back(attempts.size());
+                attempts.push_back(std::move(layer));
+            } else {
+                continued.push_back(*fit);
+                attempts[*fit].add(layer);
+                open.erase(fit);
+            }
+        }
+        continued.resize(std::min(continued.size(), kMostPilesTried));
+        open = std::move(continued);
+        first = last;
+    }
+    return attempts;
+}
+
+/// Of those that fit: one of the same number, then of the same folder, then the latest that had
+/// begun when the file ends.
+void joinByFolderAndTime(std::vector<Pile>& attempts, Pile unit) {
+    const auto closeness = [&](const Pile& attempt) {
+        const bool hadBegun = unit.range.empty() || attempt.range.start <= unit.range.end;
+        return std::tuple(unit.number && attempt.number == unit.number,
+                          attempt.sharesFolderWith(unit), hadBegun,
+                          hadBegun ? attempt.range.start : -attempt.range.start);
+    };
+    Pile* best = nullptr;
+    for (Pile& attempt : latestOf(attempts)) {
+        if (attempt.admits(unit) && (best == nullptr || closeness(attempt) > closeness(*best)))
+            best = &attempt;
+    }
+    if (best == nullptr) return attempts.push_back(std::move(unit));
+    // A log may run through several attempts, and so says little about when one of them ran.
+    if (!best->range.empty() && attempts.size() > 1) unit.range = {};
+    best->add(unit);
+}
+
+}  // namespace
+
+std::vector<SortedAttempt> sortIntoAttempts(const Captures& captures) {
+    const bool anyWallClock = std::ranges::any_of(captures, [](const auto& ofFile) {
+        return !ofFile.empty() && !ofFile.front().range.empty() &&
+               ofFile.front().range.start >= kEarliestWallClock;
+    });
+    std::vector<Pile> timed;
+    std::vector<Pile> others;
+    for (const std::vector<Capture>& ofFile : captures) {
+        // What one file holds of one owner stays together.
+        std::map<std::string_view, Pile> units;
+        for (const Capture& capture : ofFile) {
+            Pile& unit = units[capture.group().owner];
+            unit.add(capture);
+            if (!anyWallClock || capture.range.start >= kEarliestWallClock)
+                unit.range.include(capture.range);
+        }
+        for (auto& [owner, unit] : units) {
+            const bool isLog = unit.captures.front()->type == Capture::Type::Log;
+            (isLog || unit.range.empty() ? others : timed).push_back(std::move(unit));
+        }
+    }
+    std::vector<Pile> piles = joinEpisodes(std::move(timed));
+    for (Pile& unit : others) joinByFolderAndTime(piles, std::move(unit));
+
+    std::vector<SortedAttempt> attempts;
+    attempts.reserve(piles.size());
+    for (SortedAttempt& pile : piles) attempts.push_back(std::move(pile));
+    std::set<std::optional<int>> numbers;
+    const bool numbered = std::ranges::all_of(attempts, [&](const SortedAttempt& each) {
+        return each.number && numbers.insert(each.number).second;
+    });
+    std::ranges::stable_sort(attempts, {}, [&](const SortedAttempt& each) {
+        return std::pair(numbered ? each.number : 0,
+                         each.range.empty() ? -kOpenEnd : each.range.start);
+    });
+    for (std::size_t i = 0; i < attempts.size() && !numbered; ++i)
+        attempts[i].number = static_cast<int>(i);
+    return attempts;
+}
+
+std::vector<std::uint32_t> numberWindows(
+    const std::vector<std::pair<WorkerId, const Capture*>>& profiles) {
+    using Series = std::pair<WorkerId, std::string_view>;
+    const auto seriesOf = [&](std::size_t i) {
+        return Series(profiles[i].first, profiles[i].second->series());
+    };
+    std::map<Series, std::uint32_t> counts;
+    std::vector<std::uint32_t> windows;
+    std::set<std::pair<std::uint32_t, std::int64_t>> firstSteps;
+    for (std::size_t i = 0; i < profiles.size(); ++i) {
+        windows.push_back(counts[seriesOf(i)]++);
+        const Step* step = profiles[i].second->firstStep;
+        firstSteps.emplace(windows.back(), step != nullptr ? step->number : -1);
+    }
+    // Where all ranks kept one schedule, counting is right whatever their clocks say.
+    const std::uint32_t most = windows.empty() ? 0 : std::ranges::max(windows) + 1;
+    if (most <= 1 || (profiles.size() == most * counts.size() && firstSteps.size() == most))
+        return windows;
+
+    std::vector<std::size_t> byStart(profiles.size());
+    std::iota(byStart.begin(), byStart.end(), 0);
+    std::ranges::stable_sort(byStart, {},
+                             [&](std::size_t i) { return profiles[i].second->range.start; });
+    std::set<Series> inWindow;
+    std::uint32_t window = 0;
+    Nanos end = -kOpenEnd;
+    for (const std::size_t i : byStart) {
+        const TimeRange range = profiles[i].second->range;
+        if (!inWindow.empty() && (range.start > end || inWindow.contains(seriesOf(i)))) {
+            ++window;
+            inWindow.clear();
+        }
+        inWindow.insert(seriesOf(i));
+        end = std::max(end, range.end);
+        windows[i] = window;
+    }
+    return windows;
+}
+
+}  // namespace ranklane

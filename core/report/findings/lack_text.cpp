@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include "core/report/findings/topics.h"
+#include "core/report/wording.h"
+#include "core/text/units.h"
+
+namespace ranklane::sentences {
+namespace {
+
+constexpr const char* kCollectMore =
+    "Collect a profiler trace or a Flight Recorder dump from every rank, and open them together.";
+
+/// ", inside save (checkpoint.py:114), which called flush": the user's frame, and what it called.
+std::string whereInCode(const Stack& stack) {
+    const auto frame = std::ranges::find_if(stack, &StackFrame::isUserCode);
+    if (frame == stack.end()) return {};
+    const std::string text =
+        fmt::format(", inside {} ({})", frame->function, describeSource(*frame));
+    return frame == stack.begin() ? text
+                                  : fmt::format("{}, which called {}", text, (frame - 1)->function);
+}
+
+}  // namespace
+
+FindingText loneDump(const Study& study, const Finding& finding) {
+    const CallRef call = study.members(finding.collective).front().call;
+    const Stack* stack = study.job().stackOf(call);
+    const auto size = study.figures[finding.collective].groupSize;
+    return {fmt::format("Only one rank's record{} is here. It ends at {}{}.",
+                        size ? fmt::format(" of {}", *size) : "",
+                        describeCollective(study, finding.collective),
+                        stack != nullptr ? whereInCode(*stack) : ""),
+            {fmt::format("State of that call: {}.{}", nameOf(study.job().call(call).state),
+                         study.job().trace(call.trace).cutOff
+                             ? " The file is cut off there, so the rank may have gone further."
+                             : ""),
+             "One rank cannot show whom it waits for. Collect the Flight Recorder dumps of all "
+             "ranks, and open them together."}};
+}
+
+FindingText fewArrivals(const Study& /*study*/, const Finding& finding) {
+    const auto& operations = std::get<Coverage>(finding.figures);
+    return {
+        fmt::format("The ranks' arrivals are recorded for only {} of {}: too few to judge the job.",
+                    formatCount(operations.recorded), countOf(operations.all, "operation")),
+        {"Horovod does not negotiate tensors that it has cached. Record again with "
+         "HOROVOD_CACHE_CAPACITY=0."}};
+}
+
+FindingText fewRanks(const Study& /*study*/, const Finding& finding) {
+    const auto& ranks = std::get<Coverage>(finding.figures);
+    return {fmt::format("Collectives are recorded for only {}{}: too few to judge the job.",
+                        countOf(ranks.recorded, "rank"),
+                        ranks.all > ranks.recorded ? " of " + formatCount(ranks.all) : ""),
+            {kCollectMore}};
+}
+
+FindingText noCollectives(const Study& /*study*/, const Finding& /*finding*/) {
+    return {"These files record no collectives, so ranks cannot be compared.", {kCollectMore}};
+}
+
+FindingText nothingMatched(const Study& /*study*/, const Finding& /*finding*/) {
+    return {
+        "No collective could be matched between ranks. The files may cover different times or "
+        "jobs.",
+        {kCollectMore}};
+}
+
+}  // namespace ranklane::sentences

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "core/report/findings/topics.h"
+#include "core/report/wording.h"
+#include "core/text/units.h"
+
+namespace ranklane::sentences {
+
+FindingText straggler(const Study& study, const Finding& finding) {
+    const auto& figures = std::get<StragglerFigures>(finding.figures);
+    const CollectiveId longest = finding.collective;
+    FindingText text{
+        fmt::format("{} {}: it kept the others waiting for {} of {} ({:.0f}%), in {}.",
+                    study.job().ranks()[figures.slot].title,
+                    finding.kind == FindingKind::OftenLate ? "was often late while the job ran"
+                                                           : "is a straggler",
+                    formatDuration(figures.keptWaiting), formatDuration(figures.observed),
+                    100 * ratio(figures.keptWaiting, figures.observed),
+                    countOf(figures.collectives, "collective")),
+        {fmt::format("The longest wait for it was {}, at {}, in {}{}.",
+                     formatDuration(figures.longestWait),
+                     formatDuration(study.figures[longest].firstArrival - study.extent.start),
+                     describeCollective(study, longest), calledAt(finding)),
+         "The share is of the time from the first collective after start-up to the last."}};
+    if (figures.restsOnChosenClocks) text.message += " This rests on your choice of clock offsets.";
+    if (figures.restsOnOneStep)
+        text.message += " Only one step was recorded, so this may not last.";
+    if (study.collective(longest).evidence == Evidence::Kernel)
+        text.details.emplace_back(
+            "The GPU time tab, or “ranklane stats”, shows whether its GPU was slow or idle.");
+    if (study.collective(longest).evidence == Evidence::Recorder)
+        text.details.emplace_back(
+            "This rests on the times at which hosts enqueued the calls. A profile would show the "
+            "cause.");
+    return text;
+}
+
+FindingText steadyLateness(const Study& /*study*/, const Finding& finding) {
+    const auto& figures = std::get<LatenessFigures>(finding.figures);
+    return {fmt::format("{} enqueued every call of a group at least {} after the others. That is a "
+                        "clock offset or a steady straggler.",
+                        figures.ranks.empty() ? "A rank" : capitalised(nameRanks(figures.ranks)),
+                        formatDuration(figures.lateness)),
+            {"Dumps cannot tell the two apart. A profile of all ranks can."}};
+}
+
+FindingText slowStart(const Study& study, const Finding& finding) {
+    const auto& figures = std::get<LatenessFigures>(finding.figures);
+    return {
+        fmt::format("The ranks reached the first collective up to {} apart, {:.0f}% of the "
+                    "recording. {} came last.",
+                    formatDuration(figures.lateness), 100 * figures.share,
+                    study.job().ranks()[study.figures[finding.collective].last.value_or(0)].title),
+        {"That is usually start-up, so it does not count towards a straggler."}};
+}
+
+FindingText slowPhase(const Study& /*study*/, const Finding& finding) {
+    const auto& phase = std::get<PhaseFigures>(finding.figures);
+    return {fmt::format("{} takes {:.0f}% of the logged run: {} on average, {} in all processes.",
+                        capitalised(phase.name), 100 * phase.share, formatDuration(phase.mean),
+                        countOf(phase.count, "time"))};
+}
+
+}  // namespace ranklane::sentences

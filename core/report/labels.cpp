@@ -1,0 +1,70 @@
+#include "core/report/labels.h"
+
+#include <fmt/format.h>
+
+#include "core/report/wording.h"
+#include "core/text/units.h"
+
+namespace ranklane {
+
+std::string_view nameOf(MatchedBy how) {
+    static constexpr std::array<std::string_view, 5> kNames = {
+        "not matched", "sequence number", "order, checked on end times", "order, unconfirmed",
+        "order of sends and receives"};
+    return kNames.at(static_cast<std::size_t>(how));
+}
+
+std::string_view nameOf(OccupancyLimit limit) {
+    static constexpr std::array<std::string_view, 5> kNames = {
+        "threads per SM", "registers", "shared memory", "blocks per SM", "a small grid"};
+    return kNames.at(static_cast<std::size_t>(limit));
+}
+
+std::string_view nameOf(Section section) {
+    static constexpr std::array<std::string_view, 5> kNames = {"collective", "gpu", "kernel",
+                                                               "phase", "step"};
+    return kNames.at(static_cast<std::size_t>(section));
+}
+
+std::string titleOf(const Subject& subject, bool exactly) {
+    static constexpr std::array<const char*, 6> kShares = {
+        "communication", "compute", "exposed communication", "exposed copies", "idle", "span"};
+    switch (subject.section) {
+        case Section::Step: return "median step time";
+        case Section::Gpu: return kShares.at(static_cast<std::size_t>(subject.share));
+        case Section::Kernel: return subject.name;
+        case Section::Phase: return subject.name + " (mean)";
+        case Section::Collective: break;
+    }
+    std::string size = "unknown size";
+    if (subject.bytes)
+        size = exactly ? countOf(*subject.bytes, "byte") : formatBytes(*subject.bytes);
+    return fmt::format(
+        "{} of {} ({})", nameOf(subject.op), size,
+        subject.mayIncludeWaiting ? "median, may include waiting" : "median transfer");
+}
+
+std::string basisOf(const Comparison& comparison) {
+    return comparison.perStep ? "per GPU and step" : "per GPU, over the whole recording";
+}
+
+std::string titleOf(const BandwidthCurve& curve) {
+    return fmt::format("{} · {}{}", nameOf(curve.op),
+                       curve.group.isDescribed() ? curve.group.description : curve.group.title(),
+                       curve.isLowerBound ? " (at least)" : "");
+}
+
+std::string titleOf(const Job& job, const StepSeries& series) {
+    std::string title = nameWorker(job, series.worker);
+    if (series.hasOtherWindows)
+        title +=
+            fmt::format(" · window {}", job.windowOf(job.partOf(series.trace, series.lane)) + 1);
+    if (series.sharesWindow) title += " · " + job.trace(series.trace).lanes[series.lane].name;
+    return title;
+}
+
+std::string_view measureOf(const StepGrid& grid) {
+    return grid.withoutWaiting ? "Step time without waiting" : "Step time";
+}
+
+}  // namespace ranklane

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/analysis/bandwidth_curves.h"
+#include "core/analysis/comparison.h"
+#include "core/analysis/occupancy.h"
+#include "core/analysis/steps.h"
+
+/// What the results of analyses are called in tables, plots and panels.
+namespace ranklane {
+
+/// Such as "order, checked on end times".
+std::string_view nameOf(MatchedBy how);
+/// Such as "shared memory".
+std::string_view nameOf(OccupancyLimit limit);
+
+/// A stable name for scripts, such as "kernel".
+std::string_view nameOf(Section section);
+/// "all_reduce of 25.0 MiB (median transfer)". `exactly` gives the size to the byte.
+std::string titleOf(const Subject& subject, bool exactly = false);
+/// "per GPU and step".
+std::string basisOf(const Comparison& comparison);
+/// What a reader of the totals must know if they depend on the length of the recordings.
+inline constexpr std::string_view kLengthCaution =
+    "With no steps to divide by, a total also changes with how much work was recorded.";
+
+/// "all_reduce · mesh_tp".
+std::string titleOf(const BandwidthCurve& curve);
+/// "Rank 3", and what else tells it from the rank's other series.
+std::string titleOf(const Job& job, const StepSeries& series);
+/// What the grid's values are.
+std::string_view measureOf(const StepGrid& grid);
+
+}  // namespace ranklane
