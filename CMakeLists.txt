@@ -31,6 +31,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports both inside std::string and std::optional, wrongly (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+# Nothing here is a shared library, so no call can be redirected, and any may be inlined.
+add_compile_options(-fno-semantic-interposition)
 if(RANKLANE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "app/commands/command.h"
+#include "core/text/strings.h"
 
 namespace {
 
@@ -70,7 +71,10 @@ public:
         try {
             app_.parse(count, arguments);
         } catch (const CLI::ParseError& error) {
-            return app_.exit(error) == 0 ? Done : Failed;
+            std::ostringstream message;
+            const int status = app_.exit(error, std::cout, message);
+            std::cerr << ranklane::printable(message.str());
+            return status == 0 ? Done : Failed;
         }
         memoryOf(options_);
         for (const auto& [command, handler] : handlers_) {
@@ -104,8 +108,11 @@ private:
             ->required();
         addJson(command);
         if (name != "index")
-            command.add_option("--clocks", options_.clocks, "Whether to correct the ranks' clocks")
-                ->check(CLI::IsMember({"aligned", "recorded"}));
+            command
+                .add_option(
+                    "--clocks", options_.clocks,
+                    "Correct the ranks' clocks, leave them, or also line up the attempts' starts")
+                ->check(CLI::IsMember({"aligned", "recorded", "starts"}));
         return command;
     }
 
@@ -157,7 +164,7 @@ int main(int count, char** arguments) {
         std::fputs("ranklane: there is not enough memory; try a smaller --memory, or fewer files\n",
                    stderr);
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "ranklane: %s\n", error.what());
+        complain(error.what());
     }
     return Failed;
 }

@@ -21,7 +21,8 @@ target_link_libraries(ranklane_core
 target_compile_definitions(ranklane_core PRIVATE ZLIB_CONST)
 if(RANKLANE_ISAL AND ISAL_FOUND)
   target_link_libraries(ranklane_core PRIVATE PkgConfig::ISAL)
-  set_source_files_properties(io/gzip_source.cpp PROPERTIES COMPILE_DEFINITIONS RANKLANE_HAS_ISAL)
+  set_source_files_properties(io/gzip_source.cpp stored/frames.cpp
+                              PROPERTIES COMPILE_DEFINITIONS RANKLANE_HAS_ISAL)
 endif()
 target_precompile_headers(ranklane_core PRIVATE <algorithm> <filesystem> <functional> <map> <memory>
   <mutex> <optional> <span> <string> <thread> <unordered_map> <vector> <fmt/format.h>)

@@ -10,7 +10,7 @@ _ranklane() {
     if [[ $previous == --theme ]]; then
         words="light dark"
     elif [[ $previous == --clocks ]]; then
-        words="aligned recorded"
+        words="aligned recorded starts"
     elif [[ $current == -* ]]; then
         words=$("$program" "${command[@]}" --help | grep -oE -- '--[a-z-]+' | sort -u)
     elif ((COMP_CWORD == 1)); then

@@ -18,9 +18,16 @@ function(add_test_program name)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
+# Optimised, since it writes thousands of jobs.
+add_library(simulation STATIC simulation/mesh_job.cpp simulation/mesh_files.cpp)
+target_link_libraries(simulation PUBLIC ranklane_core)
+
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)
 add_test_program(core_tests ${core_tests})
-target_link_libraries(core_tests PRIVATE SQLite::SQLite3 LibArchive::LibArchive)
+target_link_libraries(core_tests PRIVATE simulation SQLite::SQLite3 LibArchive::LibArchive)
+if(RANKLANE_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_definitions(core_tests PRIVATE SLOW_BUILD)
+endif()
 
 if(RANKLANE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)

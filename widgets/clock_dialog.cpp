@@ -20,6 +20,7 @@ constexpr int kTypedColumn = 4;
 }  // namespace
 
 QString describeClocks(const Study& study) {
+    if (study.clockChoice.lineUpStarts) return "starts lined up";
     const auto moved = std::ranges::count_if(study.job().ranks(), [&](const JobRank& rank) {
         return std::ranges::any_of(rank.workers,
                                    [&](WorkerId id) { return study.clocks[id].applied != 0; });
@@ -80,7 +81,8 @@ ClockDialog::ClockDialog(Workspace& workspace, QWidget* parent)
 
 void ClockDialog::accept() {
     table_->setCurrentItem(nullptr);  // Commits a cell that is still being edited.
-    ClockChoice choice{automatic_->isChecked()};
+    ClockChoice choice{.automatic = automatic_->isChecked(),
+                       .lineUpStarts = study_->clockChoice.lineUpStarts};
     for (int row = 0; row < table_->rowCount(); ++row) {
         const QString text = table_->item(row, kTypedColumn)->text().trimmed().replace(u'−', u'-');
         if (text.isEmpty()) continue;

@@ -18,6 +18,10 @@ struct Scene {
     std::optional<Scope> area;
     std::vector<Mark> marks;
     std::shared_ptr<const SearchResult> search;
+    std::size_t periodIndex = 0;  ///< Into Study::periods.
+
+    /// What `range` stays within.
+    const Period& period() const { return study->periods[periodIndex]; }
 };
 
 }  // namespace ranklane

@@ -1,5 +1,8 @@
 #include "widgets/workspace.h"
 
+#include <numeric>
+
+#include "core/analysis/periods.h"
 #include "widgets/viewport.h"
 
 namespace ranklane {
@@ -24,11 +27,14 @@ void Workspace::setStudy(StudyPointer study, bool sameJob) {
     emit studyLeaving();
     const Scene old =
         std::exchange(scene_, {.study = std::move(study), .colourByName = scene_.colourByName});
-    const TimeRange view = scene_.study->view.empty() ? scene_.range : scene_.study->view;
+    scene_.periodIndex = usualPeriod(*scene_.study);
+    const TimeRange view = scene_.study->view.empty() ? scene_.range : scene_.period().view;
     scene_.range = view;
     if (sameJob) {
-        if (old.range != old.study->view && old.range.touches(view))
-            scene_.range = keptNear(old.range, view);
+        const bool wasMoved = old.range != old.study->periods[usualPeriod(*old.study)].view;
+        if (wasMoved && old.range.touches(scene_.study->view) &&
+            old.study->clockChoice.lineUpStarts == scene_.study->clockChoice.lineUpStarts)
+            placeRange(old.range);
         scene_.lanes = old.lanes;
         scene_.scroll = old.scroll;
         scene_.marks = old.marks;
@@ -61,34 +67,55 @@ SavedView Workspace::savedView() const {
 void Workspace::restore(const SavedView& view) {
     scene_.marks = view.marks;
     scene_.colourByName = view.colourByName;
-    if (view.range.length() > 0)
-        scene_.range = keptNear(view.range.shifted(study().extent.start), study().view);
+    if (view.range.length() > 0) placeRange(view.range.shifted(study().extent.start));
     setLanes(view.lanes);
     setScroll(view.scroll);
 }
 
 void Workspace::moveTo(TimeRange range, ZoomHistory::Move how) {
-    if (study().job().empty() || keptNear(range, study().view) == scene_.range) return;
+    if (study().job().empty()) return;
+    // A gesture stops at the period's edge; a jump goes on to the period of its target.
+    const bool isGesture = how == ZoomHistory::Move::Gesture;
+    const Nanos middle = std::midpoint(range.start, range.end);
+    const std::size_t index = isGesture
+                                  ? scene_.periodIndex
+                                  : periodHolding(study(), {middle, middle}, scene_.periodIndex);
+    range = keptNear(range, study().periods[index].view);
+    if (range == scene_.range) return;
     history_.leave(scene_.range, how);
+    scene_.periodIndex = index;
     showRange(range);
+}
+
+void Workspace::placeRange(TimeRange range) {
+    scene_.periodIndex = periodHolding(study(), range, scene_.periodIndex);
+    scene_.range = keptNear(range, scene_.period().view);
+}
+
+void Workspace::showPeriod(std::size_t index) {
+    if (study().job().empty() || index >= study().periods.size()) return;
+    history_.leave(scene_.range, ZoomHistory::Move::Jump);
+    scene_.periodIndex = index;
+    showRange(scene_.period().view);
 }
 
 void Workspace::showRange(TimeRange range) {
     if (study().job().empty()) return;
-    scene_.range = keptNear(range, study().view);
+    placeRange(range);
     emit sceneChanged();
 }
 
 void Workspace::zoomTo(TimeRange range) {
     // A moment has no length to go by, so it keeps the zoom that it is seen at.
-    const Nanos margin = range.length() > 0
-                             ? range.length() / 4
-                             : std::min(scene_.range.length(), study().view.length() / 20) / 2;
+    const Nanos margin =
+        range.length() > 0
+            ? range.length() / 4
+            : std::min(scene_.range.length(), scene_.period().view.length() / 20) / 2;
     moveTo({range.start - margin, range.end + margin});
 }
 
 void Workspace::fit() {
-    moveTo(study().view);
+    moveTo(scene_.period().view);
 }
 
 void Workspace::setScroll(int scroll) {

@@ -34,6 +34,8 @@ public:
     /// Shows `range` with some room around it, as a step in the history.
     void zoomTo(TimeRange range);
     void fit();
+    /// Of Study::periods.
+    void showPeriod(std::size_t index);
     void goBack() { showRange(history_.back(scene_.range)); }
     void goForward() { showRange(history_.forward(scene_.range)); }
     void setScroll(int scroll);
@@ -84,6 +86,8 @@ private:
     void reveal(Reveal how, std::optional<RankSlot> culprit);
     void moveTo(TimeRange range, ZoomHistory::Move how = ZoomHistory::Move::Jump);
     void showRange(TimeRange range);
+    /// Changes the period too, if `range` lies outside it.
+    void placeRange(TimeRange range);
 
     Scene scene_;
     ZoomHistory history_;

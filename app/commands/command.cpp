@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "core/text/strings.h"
 #include "core/text/units.h"
 
 namespace ranklane::commands {
@@ -30,6 +31,7 @@ std::optional<std::size_t> memoryOf(const Options& options) {
 LoadOptions loadOptionsOf(const Options& options) {
     LoadOptions loading{.budget = std::make_shared<MemoryBudget>(
                             memoryOf(options).value_or(MemoryBudget::defaultBytes()))};
+    loading.kernels = usersKernelNames();
     if (isatty(STDERR_FILENO) == 0) return loading;
     loading.onProgress = [shown = std::uint64_t{0}](const LoadProgress& progress) mutable {
         const std::uint64_t percent =
@@ -56,9 +58,12 @@ Watch watchOnTerminal(std::string activity) {
     return watch;
 }
 
+void complain(std::string_view message) {
+    std::fputs(("ranklane: " + printable(message) + "\n").c_str(), stderr);
+}
+
 void printFailures(const std::vector<PathProblem>& failed) {
-    for (const PathProblem& problem : failed)
-        fmt::print(stderr, "ranklane: {}: {}\n", problem.path, problem.message);
+    for (const PathProblem& problem : failed) complain(problem.path + ": " + problem.message);
 }
 
 Loaded load(const std::vector<std::string>& paths, const Options& options) {
@@ -66,10 +71,11 @@ Loaded load(const std::vector<std::string>& paths, const Options& options) {
     LoadResult result = loadJob({paths.begin(), paths.end()}, loading);
     printFailures(result.job.failed());
     if (result.job.empty()) printFailures(result.job.skipped());
-    if (const std::string problem = loading.budget->problem(); !problem.empty())
-        fmt::print(stderr, "ranklane: {}\n", problem);
+    if (const std::string problem = loading.budget->problem(); !problem.empty()) complain(problem);
     const Exit status = result.everyPathRead && !result.job.empty() ? Done : Failed;
-    return {studyJob(std::move(result.job), {.automatic = options.clocks == "aligned"}), status};
+    return {studyJob(std::move(result.job), {.automatic = options.clocks != "recorded",
+                                             .lineUpStarts = options.clocks == "starts"}),
+            status};
 }
 
 ExportChoice choiceOf(const Study& study, const Options& options) {

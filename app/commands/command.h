@@ -42,6 +42,8 @@ std::optional<std::size_t> memoryOf(const Options& options);
 LoadOptions loadOptionsOf(const Options& options);
 /// Shows on standard error, if that is a terminal, how far `activity` has come.
 Watch watchOnTerminal(std::string activity);
+/// On standard error, safe for a terminal.
+void complain(std::string_view message);
 void printFailures(const std::vector<PathProblem>& failed);
 
 struct Loaded {

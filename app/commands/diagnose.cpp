@@ -14,10 +14,13 @@ int diagnose(const Options& options) {
     report.addValue("verdict", jsonString(nameOf(diagnosis.verdict)));
     report.addValue("culprit_ranks", fmt::format("[{}]", fmt::join(diagnosis.culprits, ", ")));
     report.addValue("culprit_hosts", jsonList(diagnosis.culpritHosts));
+    report.addValue("absent_ranks", fmt::format("[{}]", fmt::join(diagnosis.absent, ", ")));
     report.addTable("findings", "", findingsTable(study));
     report.addProblems(study->job().failed(), study->job().skipped());
     if (!study->job().empty()) {
         report.addText(describeVerdict(*study) + "\n");
+        if (const std::string absence = describeAbsence(*study); !absence.empty())
+            report.addText(absence + "\n");
         for (const Finding& finding : diagnosis.findings)
             report.addText("\n" + wordFinding(*study, finding).whole() + "\n");
     }

@@ -15,8 +15,7 @@ int exportTrace(const Options& options) {
         if (options.output != "/dev/stdout")
             report.addText(
                 fmt::format("Wrote {} to {}\n", countOf(slices, "slice"), options.output));
-        if (const std::string lost = lostInExport(study->job()); !lost.empty())
-            fmt::print(stderr, "ranklane: {}\n", lost);
+        if (const std::string lost = lostInExport(study->job()); !lost.empty()) complain(lost);
     }
     report.addValue("path", study->job().empty() ? "null" : jsonString(options.output));
     report.addValue("slices", std::to_string(slices));

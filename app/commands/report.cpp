@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/report/tables.h"
+#include "core/text/strings.h"
 
 namespace ranklane::commands {
 
@@ -72,7 +73,7 @@ void Report::print(const Options& options) const {
     if (options.csv)
         all = asCsv(options.table);
     else
-        all = options.json ? asJson() : asText();
+        all = options.json ? asJson() : printable(asText());
     if (std::fwrite(all.data(), 1, all.size(), stdout) != all.size() || std::fflush(stdout) != 0) {
         throw WriteError("cannot write the report: " + std::generic_category().message(errno));
     }

@@ -5,6 +5,7 @@
 
 #include "app/commands/report.h"
 #include "app/commands/start_qt.h"
+#include "core/analysis/periods.h"
 #include "core/io/output_file.h"
 #include "core/text/strings.h"
 #include "widgets/timeline/image_export.h"
@@ -42,9 +43,14 @@ int screenshot(const Options& options) {
     if (!study->job().empty()) {
         refuseToOverwrite(study->job(), options.output);
         const TimeRange chosen = choiceOf(*study, options).range;
+        const bool isChosen = !options.from.empty() || !options.to.empty();
+        const std::size_t period =
+            isChosen ? periodHolding(*study, chosen, usualPeriod(*study)) : usualPeriod(*study);
+        const TimeRange view = study->periods[period].view;
         request.scene = {.study = study,
-                         .range = keptNear(chosen.clippedTo(study->view), study->view),
-                         .lanes = {.filter = options.ranks}};
+                         .range = keptNear(chosen.clippedTo(view), view),
+                         .lanes = {.filter = options.ranks},
+                         .periodIndex = period};
         for (const JobRank& rank : study->job().ranks()) {
             if (options.expand) request.scene.lanes.expanded[rank.key] = true;
         }

@@ -121,7 +121,13 @@ void JobOpener::start(const Request& request, const std::function<void()>& prepa
                     return Outcome{.problems = {{request.paths.front().string(), error.what()}}};
                 }
             }
-            LoadResult result = loadJob(outcome.paths, options);
+            LoadOptions withNames = options;
+            try {
+                withNames.kernels = usersKernelNames();
+            } catch (const ReadError& error) {
+                return Outcome{.problems = {{"Kernel names", error.what()}}};
+            }
+            LoadResult result = loadJob(outcome.paths, withNames);
             outcome.problems = result.job.failed();
             // With nothing to show, there are no import notes to say why each file was passed over.
             if (result.job.empty())
@@ -154,7 +160,8 @@ void JobOpener::finish(const Outcome& outcome) {
     } else {
         showJob(outcome);
         if (outcome.view) open(outcome.view->baseline, Mode::Baseline);
-        if (outcome.study->job().filesAreFarApart()) emit workspace_.failed(qs(Job::kFarApartNote));
+        if (outcome.study->job().filesAreFarApart() && outcome.study->periods.size() == 1)
+            emit workspace_.failed(qs(Job::kFarApartNote));
     }
     if (!outcome.problems.empty())
         emit workspace_.failed(describeProblems(outcome.problems));

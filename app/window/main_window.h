@@ -75,6 +75,7 @@ private:
     QLineEdit* search_ = nullptr;
     QMenu* colourMenu_ = nullptr;
     QMenu* clocksMenu_ = nullptr;
+    QMenu* periodsMenu_ = nullptr;
     QMenu* baselineMenu_ = nullptr;
     QAction* exportImage_ = nullptr;
     QList<QAction*> openActions_;

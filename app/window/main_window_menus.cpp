@@ -10,6 +10,7 @@
 #include "app/window/status_bar.h"
 #include "core/text/units.h"
 #include "widgets/clock_dialog.h"
+#include "widgets/periods_menu.h"
 #include "widgets/tabs/search_tab.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/text.h"
@@ -131,11 +132,16 @@ void MainWindow::makeViewMenu(const TimelineActions& actions) {
     addChoice(clocksMenu_, "&Aligned by collectives", true, [this] { workspace_.setClocks({}); });
     addChoice(clocksMenu_, "As &recorded", false,
               [this] { workspace_.setClocks({.automatic = false}); });
+    addChoice(clocksMenu_, "Attempts' &starts lined up", false,
+              [this] { workspace_.setClocks({.lineUpStarts = true}); });
     addAction(clocksMenu_, "&Offsets…", {}, true, [this] {
         auto* dialog = new ClockDialog(workspace_, this);
         dialog->setAttribute(Qt::WA_DeleteOnClose);
         dialog->open();
     });
+
+    periodsMenu_ = new PeriodsMenu(workspace_, menu);
+    menu->addMenu(periodsMenu_);
 
     QMenu* themes = menu->addMenu("&Theme");
     for (const auto& theme :

@@ -4,10 +4,12 @@
 #include <QToolButton>
 
 #include "app/window/main_window.h"
+#include "core/report/labels.h"
 #include "widgets/clock_dialog.h"
 #include "widgets/local_keys.h"
 #include "widgets/tabs/search_tab.h"
 #include "widgets/tabs/tabs.h"
+#include "widgets/text.h"
 #include "widgets/timeline/legend.h"
 #include "widgets/timeline/timeline_actions.h"
 
@@ -34,6 +36,10 @@ void MainWindow::makeToolBar(const TimelineActions& actions) {
     exportImage_->setIconText("Export image…");
     actions.fit->setIconText("Fit");
     bar.addActions({exportImage_, actions.fit});
+    QList<QAction*> shown;
+    QToolButton* periods = addMenuButton(bar, periodsMenu_, &shown);
+    periods->setObjectName("periods");
+    periods->setToolTip("Choose an attempt or a profiler window");
     QToolButton* colour = addMenuButton(bar, colourMenu_, &jobActions_);
     QToolButton* clocks = addMenuButton(bar, clocksMenu_, &jobActions_);
     auto* legend = new Legend(workspace_);
@@ -49,10 +55,18 @@ void MainWindow::makeToolBar(const TimelineActions& actions) {
     };
     const auto showClocks = [this, clocks] {
         clocks->setText("Clocks: " + describeClocks(workspace_.study()) + " ▾");
-        clocksMenu_->actions()
-            .at(workspace_.study().clockChoice.automatic ? 0 : 1)
+        const ClockChoice& choice = workspace_.study().clockChoice;
+        const QList<QAction*> choices = clocksMenu_->actions();
+        choices.at(2)->setVisible(workspace_.study().job().attempts().size() > 1);
+        (choice.lineUpStarts ? choices.at(2) : choices.at(choice.automatic ? 0 : 1))
             ->setChecked(true);
     };
+    const auto showPeriod = [this, periods, place = shown.front()] {
+        place->setVisible(workspace_.study().periods.size() > 1);
+        periods->setText(qs(titleOf(workspace_.study().job(), workspace_.scene().period())) + " ▾");
+    };
+    connect(&workspace_, &Workspace::sceneChanged, periods, showPeriod);
+    showPeriod();
     connect(&workspace_, &Workspace::sceneChanged, colour, showColour);
     connect(&workspace_, &Workspace::studyChanged, clocks, showClocks);
     showColour();

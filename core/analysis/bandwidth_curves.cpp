@@ -21,7 +21,7 @@ std::vector<BandwidthCurve> bandwidthBySize(const Study& study) {
             samples[{op, group.isDescribed(), group.isDescribed() ? group.description : group.name,
                      figures.partial}];
         if (own.bySize.empty()) own.curve = {op, group, figures.partial};
-        own.bySize[*figures.bytes].emplace_back(*bandwidth, id);
+        own.bySize[figures.fusedBytes.value_or(*figures.bytes)].emplace_back(*bandwidth, id);
     }
     std::vector<BandwidthCurve> curves;
     for (auto& [key, own] : samples) {

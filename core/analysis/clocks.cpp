@@ -16,11 +16,9 @@ bool endsTogether(const Collective& collective) {
         (collective.evidence != Evidence::Kernel && collective.evidence != Evidence::HostCall))
         return false;
     const Op op = collective.op;
-    const bool everyoneNeedsEveryone =
-        op == Op::AllReduce || op == Op::AllGather || op == Op::ReduceScatter || op == Op::Barrier;
     if (collective.matchedBy == MatchedBy::ConfirmedOrder)
-        return everyoneNeedsEveryone || op == Op::Other || op == Op::SendRecv;
-    return everyoneNeedsEveryone && collective.matchedBy == MatchedBy::Sequence;
+        return needsEveryone(op) || op == Op::Other || op == Op::SendRecv;
+    return needsEveryone(op) && collective.matchedBy == MatchedBy::Sequence;
 }
 
 /// Grows a set of aligned ranks from one, through the collectives that they share with others.
@@ -106,6 +104,23 @@ private:
     std::vector<bool> used_;
 };
 
+/// By AttemptId.
+std::vector<Nanos> shiftsToFirstStart(const Job& job) {
+    std::vector<TimeRange> ranges(job.attempts().size());
+    TimeRange all;
+    for (const Worker& worker : job.workers()) {
+        for (const GroupRef part : worker.captures)
+            ranges[worker.attempt].include(
+                job.trace(part.trace).view.shifted(job.placement(part.trace)));
+        all.include(ranges[worker.attempt]);
+    }
+    std::vector<Nanos> shifts(ranges.size());
+    std::ranges::transform(ranges, shifts.begin(), [&](TimeRange own) {
+        return own.empty() ? 0 : std::max(all.start - own.start, -kMaxTime / 2);
+    });
+    return shifts;
+}
+
 }  // namespace
 
 std::optional<Nanos> typedOffset(const Job& job, WorkerId worker, const ClockChoice& choice) {
@@ -118,6 +133,7 @@ std::optional<Nanos> typedOffset(const Job& job, WorkerId worker, const ClockCho
 std::vector<RankClock> alignClocks(const Job& job, const Matching& matching,
                                    const ClockChoice& choice) {
     std::vector<RankClock> clocks = Estimator(job, matching).run();
+    const std::vector<Nanos> shifts = shiftsToFirstStart(job);
     for (WorkerId worker = 0; worker < clocks.size(); ++worker) {
         RankClock& clock = clocks[worker];
         const Nanos size = std::abs(clock.estimate.value_or(0));
@@ -127,6 +143,7 @@ std::vector<RankClock> alignClocks(const Job& job, const Matching& matching,
                    size / kErrorsToExceed > clock.error.value_or(0)) {
             clock.applied = clock.estimate.value_or(0);
         }
+        if (choice.lineUpStarts) clock.applied += shifts[job.workers()[worker].attempt];
     }
     return clocks;
 }

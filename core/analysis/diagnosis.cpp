@@ -1,5 +1,7 @@
 #include "core/analysis/diagnosis.h"
 
+#include <ranges>
+
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/precedence.h"
 #include "core/base/sort_unique.h"
@@ -37,6 +39,26 @@ std::vector<Finding> findingsIn(const AttemptView& view) {
     return findings;
 }
 
+std::vector<int> absentRanks(const AttemptView& view) {
+    const std::vector<int> present = view.job().rankNumbers(view.id);
+    std::vector<int> absent;
+    // A process of unknown rank may be any of them.
+    if (present.empty()) return absent;
+    std::ranges::set_difference(std::views::iota(0, view.leastWorldSize()), present,
+                                std::back_inserter(absent));
+    return absent;
+}
+
+/// One of several jobs being healthy says nothing of the others.
+void addUnrelatedJobs(Diagnosis& diagnosis) {
+    const Finding finding{.kind = FindingKind::UnrelatedJobs,
+                          .verdict = Verdict::Undecided,
+                          .attempt = diagnosis.attempt};
+    if (isFault(diagnosis.verdict)) return diagnosis.findings.push_back(finding);
+    diagnosis.verdict = Verdict::Undecided;
+    diagnosis.findings.insert(diagnosis.findings.begin(), finding);
+}
+
 }  // namespace
 
 Diagnosis diagnose(const Study& study) {
@@ -52,13 +74,16 @@ Diagnosis diagnose(const Study& study) {
     diagnosis.findings = std::exchange(byAttempt[diagnosis.attempt], {});
     diagnosis.verdict = gravest(diagnosis.findings);
     for (const Finding& finding : diagnosis.findings) {
-        if (finding.verdict == diagnosis.verdict && isFault(finding.verdict))
-            std::ranges::copy(finding.ranks, std::back_inserter(diagnosis.culprits));
+        if (finding.verdict != diagnosis.verdict || !isFault(finding.verdict)) continue;
+        std::ranges::copy(finding.ranks, std::back_inserter(diagnosis.culprits));
+        diagnosis.isSure = diagnosis.isSure && finding.isSure;
     }
+    diagnosis.absent = absentRanks({study, diagnosis.attempt});
     sortUnique(diagnosis.culprits);
     diagnosis.culpritHosts = hostsOfRanks(study.job(), diagnosis.attempt, diagnosis.culprits);
     for (auto other = byAttempt.rbegin(); other != byAttempt.rend(); ++other)
         std::ranges::copy_if(*other, std::back_inserter(diagnosis.findings), &Finding::isAlarm);
+    if (study.job().holdsUnrelatedJobs()) addUnrelatedJobs(diagnosis);
     return diagnosis;
 }
 

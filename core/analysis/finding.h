@@ -24,11 +24,14 @@ enum class FindingKind : std::uint8_t {
     // With HangFigures.
     MissingRank,
     StalledGpu,
+    NeverStarted,  ///< Enqueued, but the GPU never reached it.
     Deadlock,
     MissingDump,
+    IdleBesideLost,  ///< In no call, while the others wait for a rank that left no dump.
     StuckCollective,
     StuckBehindPeers,  ///< Some members finished the call, and the others never did.
     InFlight,
+    StillRunning,  ///< The dumps show a job that was moving while they were taken.
     // With TimeoutFigures.
     Timeout,
     ExplainedTimeout,  ///< Dumps have named the culprits.
@@ -49,9 +52,10 @@ enum class FindingKind : std::uint8_t {
     LoneDump,
     NoCollectives,
     NothingMatched,
+    UnrelatedJobs,
 };
 inline constexpr std::size_t kFindingKinds =
-    static_cast<std::size_t>(FindingKind::NothingMatched) + 1;
+    static_cast<std::size_t>(FindingKind::UnrelatedJobs) + 1;
 
 struct MismatchFigures {
     /// Members that agree with each other.
@@ -62,6 +66,10 @@ struct MismatchFigures {
         CallRef example;
     };
     std::vector<Side> sides;  ///< Two or more, smallest first.
+
+    std::vector<int> absent;  ///< Members of the group with no record of it.
+    /// Its members finished a later collective together, so it did not stop them.
+    bool wasSurvived = false;
 
     bool isTie() const { return sides.back().size == sides[sides.size() - 2].size; }
 };
@@ -80,9 +88,13 @@ struct HangFigures {
     Wait wait;
     std::vector<Wait> behind;   ///< The nearest of the waits that follow from it.
     bool moreBehind = false;    ///< Than are listed.
-    bool sharesChain = false;   ///< An earlier finding of the same culprits lists them.
     std::vector<Stall> stalls;  ///< Of the first few culprits of a StalledGpu.
     Wait counterpart;           ///< Of a Deadlock: another wait of the cycle.
+    std::vector<int> lost;      ///< Of an IdleBesideLost: those who are waited for.
+    std::vector<int> earlier;   ///< Of a StillRunning: ranks whose dumps were taken before others.
+    /// What would tell the suspects apart, where the evidence does not.
+    enum class Wanted : std::uint8_t { Nothing, Timing, Transfers, Dumps };
+    Wanted wanted = Wanted::Nothing;
 };
 
 struct TimeoutFigures {
@@ -126,6 +138,7 @@ struct Finding {
     AttemptId attempt = 0;
     std::vector<int> ranks;          ///< Those to blame, sorted.
     std::vector<std::string> hosts;  ///< Theirs in this attempt, sorted.
+    bool isSure = true;  ///< False where `ranks` are suspects, of whom some may be innocent.
     std::vector<int> victims;
     std::optional<std::string> group;
     std::int64_t seq = kNoSeq;
@@ -156,6 +169,8 @@ struct Diagnosis {
     AttemptId attempt = 0;
     std::vector<int> culprits;
     std::vector<std::string> culpritHosts;
+    bool isSure = true;       ///< Of all `culprits`.
+    std::vector<int> absent;  ///< Ranks of that attempt of which no file holds anything.
     /// That attempt's, gravest first; then the alarms of the others, latest attempt first.
     std::vector<Finding> findings;
 };

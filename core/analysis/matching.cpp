@@ -34,6 +34,8 @@ void adoptSequencesFromDumps(Draft& draft, const Attempt& attempt) {
             if (shape.inputElements && shape.inputElements != job.shape(record->ref).inputElements)
                 return;
             if (call.group != kNone && call.group != record->group) return;
+            if (record->group != kNone && draft.result.groups[record->group].stated.numbersBatches)
+                return;
             pairs.emplace_back(&call, record);
         }
         if (nextEntry() != nullptr) return;
@@ -52,7 +54,8 @@ void matchBySequence(Draft& draft, std::vector<Tagged> WorkerCalls::*list) {
     for (WorkerId worker = 0; worker < draft.calls.size(); ++worker) {
         for (const Tagged& call : draft.calls[worker].*list) {
             if (call.group == kNone || call.seq == kNoSeq ||
-                isPointToPoint(draft.job.shape(call.ref).op))
+                isPointToPoint(draft.job.shape(call.ref).op) ||
+                draft.result.groups[call.group].stated.numbersBatches)
                 continue;
             const auto open = [&] {
                 links.emplace_back();
@@ -149,6 +152,8 @@ Matching matchCollectives(const Job& job) {
     for (const Attempt& attempt : job.attempts()) adoptSequencesFromDumps(draft, attempt);
     matchBySequence(draft, &WorkerCalls::recorded);
     matchBySequence(draft, &WorkerCalls::profiled);
+    matchByCount(draft);
+    nameThreadPools(draft);
     pairSendsWithReceives(draft);
     matchByOrder(draft);
     gatherMembers(draft);

@@ -4,7 +4,7 @@
 
 namespace ranklane {
 
-/// Every Study holds its own already.
-Overview overviewOf(const Study& study);
+/// Of `parts`, which must lie within `view`.
+Overview overviewOf(const Study& study, std::span<const GroupRef> parts, TimeRange view);
 
 }  // namespace ranklane

@@ -13,7 +13,8 @@ struct Precedence {
     Verdict verdict;
     int place;  ///< Findings of one place stay in the order in which they were found.
     YieldsTo yieldsTo = YieldsTo::Nothing;
-    std::optional<FindingKind> becomes;  ///< When it yields. With none, it is hidden.
+    std::optional<FindingKind>
+        becomes;  ///< When it yields, and blames nobody. With none, it is hidden.
 };
 
 constexpr int kPlaceOfLack = 9;
@@ -24,9 +25,12 @@ const Precedence& precedenceOf(FindingKind kind) {
         {OpMismatch, Verdict::Mismatch, 0},
         {SizeMismatch, Verdict::Mismatch, 0},
         {DtypeMismatch, Verdict::Mismatch, 0},
-        // A mismatch leaves ranks stuck too, but that is its symptom and would blame its victims.
+        // A mismatch leaves its members stuck too, but that is its symptom and would blame its
+        // victims.
         {MissingRank, Verdict::Hang, 1, YieldsTo::Mismatch},
         {StalledGpu, Verdict::Hang, 1, YieldsTo::Mismatch},
+        {NeverStarted, Verdict::Hang, 1, YieldsTo::Mismatch},
+        {IdleBesideLost, Verdict::Hang, 1, YieldsTo::Mismatch},
         {Deadlock, Verdict::Hang, 1, YieldsTo::Mismatch},
         {MissingDump, Verdict::Hang, 1, YieldsTo::Mismatch},
         {StuckCollective, Verdict::Hang, 1, YieldsTo::Mismatch},
@@ -47,7 +51,9 @@ const Precedence& precedenceOf(FindingKind kind) {
         {NoCollectives, Verdict::Undecided, kPlaceOfLack, YieldsTo::AnyFault},
         {FewRanks, Verdict::Undecided, kPlaceOfLack, YieldsTo::AnyFault},
         {NothingMatched, Verdict::Undecided, kPlaceOfLack, YieldsTo::AnyFault},
-        {InFlight, Verdict::Undecided, kPlaceOfLack + 1, YieldsTo::Mismatch},
+        {UnrelatedJobs, Verdict::Undecided, kPlaceOfLack},
+        {InFlight, Verdict::Undecided, kPlaceOfLack + 1, YieldsTo::HangOrWorse},
+        {StillRunning, Verdict::Undecided, kPlaceOfLack + 1, YieldsTo::HangOrWorse},
     }};
     static_assert(std::ranges::all_of(kTable, [](const Precedence& row) {
         return std::ranges::count(kTable, row.kind, &Precedence::kind) == 1;
@@ -59,13 +65,28 @@ int placeInOrder(const Finding& finding) {
     return precedenceOf(finding.kind).place;
 }
 
-bool yields(const Precedence& rule, const Finding& earlier) {
+bool isSymptomOf(const Finding& hang, const Finding& mismatch) {
+    const auto includesCulprit = [&](const std::vector<int>& ranks) {
+        return std::ranges::any_of(
+            hang.ranks, [&](int rank) { return std::ranges::binary_search(ranks, rank); });
+    };
+    if (hang.ranks.empty() || hang.collective == mismatch.collective ||
+        includesCulprit(mismatch.ranks))
+        return true;
+    const auto& figures = std::get<MismatchFigures>(mismatch.figures);
+    return !figures.wasSurvived &&
+           (includesCulprit(mismatch.victims) || includesCulprit(figures.absent));
+}
+
+bool yields(const Finding& finding, const Finding& earlier) {
+    const Precedence& rule = precedenceOf(finding.kind);
     if (placeInOrder(earlier) >= rule.place) return false;
     switch (rule.yieldsTo) {
         case YieldsTo::Nothing: return false;
         case YieldsTo::AnyFault: return isFault(earlier.verdict);
         case YieldsTo::HangOrWorse: return earlier.verdict >= Verdict::Hang;
-        case YieldsTo::Mismatch: return earlier.verdict == Verdict::Mismatch;
+        case YieldsTo::Mismatch:
+            return earlier.verdict == Verdict::Mismatch && isSymptomOf(finding, earlier);
         case YieldsTo::NamedCulprit: return !earlier.ranks.empty();
     }
     return false;
@@ -86,10 +107,10 @@ std::vector<Finding> applyPrecedence(std::vector<Finding> found) {
     std::vector<Finding> kept;
     for (Finding& finding : found) {
         const Precedence& rule = precedenceOf(finding.kind);
-        if (std::ranges::any_of(kept, [&](const Finding& each) { return yields(rule, each); })) {
+        if (std::ranges::any_of(kept, [&](const Finding& each) { return yields(finding, each); })) {
             if (!rule.becomes) continue;
             finding.kind = *rule.becomes;
-            if (rule.yieldsTo == YieldsTo::NamedCulprit) finding.ranks.clear();
+            finding.ranks.clear();
         }
         finding.verdict = precedenceOf(finding.kind).verdict;
         kept.push_back(std::move(finding));

@@ -8,8 +8,11 @@
 namespace ranklane {
 
 bool showsWaiting(const Study& study) {
-    return std::ranges::any_of(study.figures,
-                               [](const Figures& each) { return each.last && each.transfer; });
+    for (CollectiveId id = 0; id < study.figures.size(); ++id) {
+        if (study.figures[id].transfer && endOfWaiting(study, id, study.figures[id].lastArrival))
+            return true;
+    }
+    return false;
 }
 
 Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
@@ -23,8 +26,11 @@ Nanos waitedIn(const Study& study, std::uint32_t trace, const Step& step) {
         if (study.loading || !call->duration() ||
             study.job().partOf(ref) != study.job().partOf(trace, step.lane))
             continue;
-        const Nanos end = std::min({study.figures[study.matching().idOf(ref)].lastArrival - shift,
-                                    call->end, step.range.end});
+        const CollectiveId id = study.matching().idOf(ref);
+        const bool isHostSend = study.collective(id).evidence == Evidence::HostCall &&
+                                study.job().shape(ref).op == Op::Send;
+        if (isHostSend || !endOfWaiting(study, id, call->end + shift)) continue;
+        const Nanos end = std::min(study.figures[id].lastArrival - shift, step.range.end);
         waited += TimeRange{std::max(call->start, countedTo), end}.length();
         countedTo = std::max(countedTo, end);
     }

@@ -1,7 +1,7 @@
 #include "core/analysis/study.h"
 
 #include "core/analysis/diagnosis.h"
-#include "core/analysis/overview.h"
+#include "core/analysis/periods.h"
 #include "core/base/parallel.h"
 #include "core/base/sort_unique.h"
 
@@ -14,12 +14,26 @@ constexpr Nanos kOpenMarginDivisor = 8;
 /// Some members record only their own shard of a gather or scatter.
 std::optional<std::int64_t> bytesOf(const CallShape& shape, std::optional<int> groupSize) {
     if (const auto bytes = shape.bytes()) return bytes;
-    const bool gathers = shape.op == Op::AllGather || shape.op == Op::Gather;
-    if ((!gathers && shape.op != Op::Scatter) || !groupSize) return std::nullopt;
-    const auto shard = gathers ? shape.inputElements : shape.outputElements;
+    if (shape.op == Op::ReduceScatter || shape.isUneven || !groupSize) return std::nullopt;
+    const auto shard = shape.shardElements();
     const auto width = bytesPerElement(shape.dtype);
     if (!shard || !width || *shard < 0 || *shard > INT64_MAX >> 25) return std::nullopt;
     return *shard * *width * *groupSize;
+}
+
+std::optional<std::int64_t> sumOfShards(const Study& study, CollectiveId id) {
+    std::int64_t bytes = 0;
+    for (const Member& member : study.members(id)) {
+        const auto own = study.shapeOf(member).shardElements();
+        const auto width = bytesPerElement(study.shapeOf(member).dtype);
+        if (!own || !width || *own < 0 || *own > INT64_MAX >> 25) return std::nullopt;
+        bytes += *own * *width;
+    }
+    return bytes;
+}
+
+Nanos durationIn(const Study& study, const Member& member) {
+    return study.job().call(member.call).duration().value_or(0);
 }
 
 Figures figuresOf(const Study& study, CollectiveId id) {
@@ -59,9 +73,19 @@ Figures figuresOf(const Study& study, CollectiveId id) {
         previous = &shape;
     }
     if (!allMeasured) figures.transfer.reset();
+    if (allMeasured && figures.last && collective.evidence == Evidence::Recorder &&
+        collective.op != Op::SendRecv) {
+        const auto durationOf = [&](const Member& member) { return durationIn(study, member); };
+        const auto [shortest, longest] = std::ranges::minmax(study.members(id), {}, durationOf);
+        figures.last = shortest.slot;
+        figures.measuredSkew = durationOf(longest) - durationOf(shortest);
+    }
     const bool isPair = collective.matchedBy == MatchedBy::PeerOrder;
     figures.partial =
         !isPair && static_cast<int>(collective.memberCount) < figures.groupSize.value_or(INT32_MAX);
+    const CallShape& first = study.shapeOf(study.members(id).front());
+    if (first.isUneven && !figures.partial) figures.bytes = sumOfShards(study, id);
+    figures.fusedBytes = first.fusedBytes;
     return figures;
 }
 
@@ -82,7 +106,6 @@ void measureExtent(Study& study) {
     study.view.end +=
         anyUnfinished ? study.extent.length() / kOpenMarginDivisor : study.extent.length() / 500;
     if (study.view.length() == 0) study.view.end += kMicrosecond;
-    study.overview = overviewOf(study);
 }
 
 StudyPointer conclude(Study study) {
@@ -94,6 +117,7 @@ StudyPointer conclude(Study study) {
     parallelForMany(count, [&](std::size_t id) {
         study.figures[id] = figuresOf(study, static_cast<CollectiveId>(id));
     });
+    study.periods = periodsOf(study);
     for (CollectiveId id = 0; id < count; ++id) {
         if (!study.collective(id).repeatsProfile && !study.collective(id).superseded)
             study.listed.push_back(id);
@@ -116,7 +140,7 @@ std::optional<double> busFactor(Op op, std::optional<int> groupSize) {
 
 std::optional<double> Figures::algorithmBandwidth() const {
     return bytes && transfer && *bytes > 0 && *transfer > 0
-               ? std::optional(ratio(*bytes, *transfer))
+               ? std::optional(ratio(fusedBytes.value_or(*bytes), *transfer))
                : std::nullopt;
 }
 
@@ -169,22 +193,32 @@ std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group) {
 }
 
 std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id) {
+    const Figures& figures = study.figures[id];
     std::optional<Nanos> lead;
     for (const Member& member : study.members(id)) {
-        if (!study.figures[id].last || member.slot == study.figures[id].last) continue;
-        lead = std::min(lead.value_or(kMaxTime),
-                        study.figures[id].lastArrival - study.arrival(member));
+        if (!figures.last || member.slot == figures.last) continue;
+        lead =
+            std::min(lead.value_or(kMaxTime),
+                     figures.measuredSkew ? durationIn(study, member) - figures.transfer.value_or(0)
+                                          : figures.lastArrival - study.arrival(member));
     }
     return lead;
 }
 
-Nanos transferStart(const Study& study, CollectiveId id) {
-    const Member& member = study.members(id).front();
-    const Nanos lastArrival = study.figures[id].lastArrival;
-    const std::optional<Nanos> timed = study.shapeOf(member).transfer;
-    return timed ? std::max(lastArrival,
-                            study.aligned(member.call).end - std::clamp<Nanos>(*timed, 0, kMaxTime))
-                 : lastArrival;
+bool isDoubtful(const Study& study, CollectiveId id) {
+    const Collective& collective = study.collective(id);
+    return collective.matchedBy == MatchedBy::UnconfirmedOrder && study.figures[id].partial &&
+           collective.evidence == Evidence::Kernel;
+}
+
+std::optional<Nanos> endOfWaiting(const Study& study, CollectiveId id, Nanos end) {
+    const Figures& figures = study.figures[id];
+    if (!figures.last || end < figures.lastArrival || isDoubtful(study, id) ||
+        study.collective(id).evidence == Evidence::Recorder)
+        return std::nullopt;
+    const std::optional<Nanos> timed = study.shapeOf(study.members(id).front()).transfer;
+    return std::max(figures.lastArrival,
+                    timed ? end - std::clamp<Nanos>(*timed, 0, kMaxTime) : -kOpenEnd);
 }
 
 StudyPointer studyJob(Job job, const ClockChoice& choice) {
@@ -201,6 +235,7 @@ StudyPointer previewJob(Job job) {
     Study study{std::make_shared<const Job>(std::move(job))};
     study.clocks.resize(study.job().workers().size());
     measureExtent(study);
+    study.periods = periodsOf(study);
     return std::make_shared<const Study>(std::move(study));
 }
 

@@ -12,13 +12,17 @@ struct Figures {
     Nanos firstArrival = 0;
     Nanos lastArrival = 0;
     std::optional<RankSlot> last;  ///< Needs two members, as does `skew`.
+    /// From the GPU durations in dumps, whose arrivals are only the hosts'. `last` follows it.
+    std::optional<Nanos> measuredSkew;
     std::optional<Nanos> transfer;
     std::optional<std::int64_t> bytes;
+    std::optional<std::int64_t> fusedBytes;  ///< What the transfer carried, if that was more.
     std::optional<int> groupSize;
     /// Some members are not loaded, so the transfer may include waiting for them.
     bool partial = false;
 
     std::optional<Nanos> skew() const {
+        if (measuredSkew) return measuredSkew;
         return last ? std::optional(lastArrival - firstArrival) : std::nullopt;
     }
     /// In 10^9 bytes a second.
@@ -29,9 +33,18 @@ struct Figures {
 /// The factor from algorithm to bus bandwidth, as nccl-tests defines it.
 std::optional<double> busFactor(Op op, std::optional<int> groupSize);
 
-/// How busy the whole job is, over Study::view in equal buckets, by Activity::Channel. The tallest
-/// stack of the three is 1.
-using Overview = std::vector<std::array<float, 3>>;
+/// How busy the ranks are over a view, in equal buckets: by Activity::Channel, and then the part of
+/// communication that is waiting. The tallest stack of the four is 1.
+using Overview = std::vector<std::array<float, 4>>;
+inline constexpr std::size_t kWaitingChannel = 3;
+
+/// A stretch of time that can fill the timeline: the whole job, an attempt, or a profiler window.
+struct Period {
+    std::optional<AttemptId> attempt;
+    std::optional<std::uint32_t> window;
+    TimeRange view;  ///< Aligned.
+    Overview overview = Overview(Activity::kBuckets);
+};
 
 /// A Job with all that follows from its summaries. Immutable, and so safe to share with threads.
 /// An "aligned" time is a recorded time plus its worker's `shift`.
@@ -50,7 +63,8 @@ struct Study {
     /// `extent`, with room at the end for unfinished slices to show.
     TimeRange view;
     std::vector<TimeRange> attemptExtents;  ///< Aligned, by AttemptId.
-    Overview overview = Overview(Activity::kBuckets);
+    /// The whole job first; then each of several attempts, followed by each of its several windows.
+    std::vector<Period> periods = std::vector<Period>(1);
 
     const Job& job() const { return *jobPointer; }
     const Matching& matching() const { return *matchingPointer; }
@@ -95,9 +109,13 @@ std::vector<int> ranksOfGroup(const Study& study, const JobGroup& group);
 /// How long after all other members the last one arrived. Needs two members.
 std::optional<Nanos> leadOverOthers(const Study& study, CollectiveId id);
 
-/// Where a member's waiting ends, in aligned time: at the last arrival, or later where the producer
-/// timed the transfer itself.
-Nanos transferStart(const Study& study, CollectiveId id);
+/// Whether its members may as well be of different collectives.
+bool isDoubtful(const Study& study, CollectiveId id);
+
+/// Where the waiting of a member that left at `end` ends, in aligned time: at the last arrival, or
+/// later where the producer timed the transfer itself. Empty where no waiting is known: one that
+/// left before the last arrival did not wait for it.
+std::optional<Nanos> endOfWaiting(const Study& study, CollectiveId id, Nanos end);
 
 StudyPointer studyJob(Job job, const ClockChoice& choice = {});
 /// The same job and matching, with other clocks.

@@ -1,5 +1,8 @@
 #include "core/base/byte_stream.h"
 
+#include <utility>
+#include <vector>
+
 #include "core/base/errors.h"
 
 namespace ranklane {
@@ -29,20 +32,37 @@ std::size_t ByteStream::read(std::span<char> into) {
 }
 
 std::string ByteStream::readAll(std::size_t limit) {
-    std::string all;
-    for (std::size_t step = std::size_t{1} << 20;;
-         step = std::min(all.size(), limit + 1 - all.size())) {
-        const std::size_t held = all.size();
-        all.resize(held + step);
-        const std::size_t got = read(std::span(all).subspan(held));
-        all.resize(held + got);
-        if (all.size() > limit) {
-            const unsigned unit = limit >> 30 > 0 ? 30 : 20;
-            throw ReadError("it is larger than " + std::to_string(limit >> unit) +
-                            (unit == 30 ? " GiB" : " MiB") + ", the limit for this kind of file");
+    // In pieces, so that a file past the limit never takes more memory than that.
+    constexpr std::size_t kLargestPiece = std::size_t{16} << 20;
+    std::vector<std::string> pieces;
+    std::size_t total = 0;
+    try {
+        for (std::size_t step = 1 << 18; total <= limit; step = std::min(2 * step, kLargestPiece)) {
+            std::string& piece = pieces.emplace_back(step, '\0');
+            piece.resize(read(piece));
+            total += piece.size();
+            if (piece.size() < step) break;
         }
-        if (got < step) return all;
+    } catch (const std::bad_alloc&) {
+        // If the file is too large anyway, that is the cause to report.
+        pieces.clear();
+        std::string passed(std::size_t{1} << 16, '\0');
+        for (std::size_t got = 1; got > 0 && total <= limit; total += got) got = read(passed);
+        if (total <= limit) throw;
     }
+    refuseIfLarger(total, limit);
+    if (pieces.size() == 1) return std::move(pieces.front());
+    std::string all;
+    all.reserve(total);
+    for (std::string& piece : pieces) all += std::exchange(piece, {});
+    return all;
+}
+
+void refuseIfLarger(std::uint64_t size, std::size_t limit) {
+    if (size <= limit) return;
+    const unsigned unit = limit >> 30 > 0 ? 30 : 20;
+    throw ReadError("it is larger than " + std::to_string(limit >> unit) +
+                    (unit == 30 ? " GiB" : " MiB") + ", the limit for this kind of file");
 }
 
 }  // namespace ranklane

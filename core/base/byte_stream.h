@@ -41,4 +41,7 @@ private:
     std::size_t used_ = 0;
 };
 
+/// Throws ReadError, with the limit in MiB or GiB.
+void refuseIfLarger(std::uint64_t size, std::size_t limit);
+
 }  // namespace ranklane

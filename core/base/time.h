@@ -58,4 +58,9 @@ struct TimeRange {
     bool operator==(const TimeRange&) const = default;
 };
 
+/// 0 for ranges that touch, and where one is empty.
+inline Nanos gapBetween(TimeRange a, TimeRange b) {
+    return a.empty() || b.empty() ? 0 : std::max({Nanos{0}, a.start - b.end, b.start - a.end});
+}
+
 }  // namespace ranklane

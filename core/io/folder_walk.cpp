@@ -19,6 +19,9 @@ public:
         std::error_code error;
         const fs::file_status status = fs::status(path, error);
         if (error) return refuse("it cannot be opened: " + error.message());
+        // A link may bear another rank's name, so the file itself must be found first.
+        if (defersLinks_ && (!named || fs::is_regular_file(status)) && fs::is_symlink(path, error))
+            return links_.push_back({path, 0, root, named, {}});
         const fs::path real = fs::canonical(path, error);
         if (!seen_.insert(error ? path : real).second) return;
 
@@ -47,9 +50,20 @@ public:
         }
     }
 
+    void followLinks() {
+        defersLinks_ = false;
+        std::ranges::stable_partition(links_, [](const FoundFile& link) {
+            std::error_code ignored;
+            return fs::canonical(link.path, ignored).filename() == link.path.filename();
+        });
+        for (const FoundFile& link : links_) visit(link.path, link.root, link.named);
+    }
+
     std::vector<FoundFile> found;
 
 private:
+    bool defersLinks_ = true;
+    std::vector<FoundFile> links_;
     std::set<fs::path> seen_;
 };
 
@@ -58,6 +72,7 @@ private:
 std::vector<FoundFile> findFiles(const std::vector<fs::path>& paths) {
     Walk walk;
     for (std::size_t root = 0; root < paths.size(); ++root) walk.visit(paths[root], root, true);
+    walk.followLinks();
     return std::move(walk.found);
 }
 

@@ -63,6 +63,14 @@ std::unique_ptr<ByteSource> openFile(const std::filesystem::path& path, OnBytesR
     return std::make_unique<FileSource>(path, std::move(onRead));
 }
 
+std::optional<std::int64_t> timeOfChange(const std::filesystem::path& path) {
+    using namespace std::chrono;
+    std::error_code error;
+    const auto changed = std::filesystem::last_write_time(path, error);
+    if (error) return std::nullopt;
+    return duration_cast<nanoseconds>(file_clock::to_sys(changed).time_since_epoch()).count();
+}
+
 std::unique_ptr<ByteSource> openMemory(std::string bytes) {
     return std::make_unique<MemorySource>(std::move(bytes));
 }

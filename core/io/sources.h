@@ -14,6 +14,8 @@ using OnBytesRead = std::function<void(std::size_t)>;
 
 /// Opens for reading only. Throws ReadError.
 std::unique_ptr<ByteSource> openFile(const std::filesystem::path& path, OnBytesRead onRead = {});
+/// In epoch nanoseconds.
+std::optional<std::int64_t> timeOfChange(const std::filesystem::path& path);
 std::unique_ptr<ByteSource> openMemory(std::string bytes);
 
 /// These read any number of members or frames. Where the data breaks off or is damaged they end

@@ -51,6 +51,7 @@ std::vector<std::pair<Nanos, double>> samplesOf(DetailReader& detail, std::uint3
 
 bool haveEqualContent(const Trace& first, const Trace& second) {
     if (first.counters.size() != second.counters.size() || first.stacks != second.stacks ||
+        first.frameNames != second.frameNames ||
         !std::ranges::equal(first.processes, second.processes, {}, &Process::id, &Process::id) ||
         !std::ranges::equal(first.lanes, second.lanes, {}, &Lane::rowCount, &Lane::rowCount))
         return false;

@@ -6,6 +6,7 @@
 #include "core/io/archive.h"
 #include "core/io/folder_walk.h"
 #include "core/load/copies.h"
+#include "core/load/machine_memory.h"
 #include "core/load/read_trace.h"
 #include "core/text/strings.h"
 
@@ -49,6 +50,7 @@ public:
                 failed_.push_back(
                     {paths_[root].string(), "it holds no file that Ranklane can read"});
         }
+        releaseFreeMemory();
         dropCopies(traces_, skipped_);
         return {Job(std::move(traces_), std::move(failed_), std::move(skipped_)), everyPathRead};
     }
@@ -91,8 +93,9 @@ private:
             });
         }
         const bool onDisk = stream.unchanged && input.archiveDepth == 0;
-        ReadContext context{*stream.bytes, cores_, options_.cancel, onDisk ? input.path : "",
-                            options_.chunkBytes};
+        ReadContext context{*stream.bytes,       cores_,
+                            options_.cancel,     onDisk ? input.path : "",
+                            options_.chunkBytes, options_.kernels};
         const std::shared_ptr<const Trace> trace =
             readTrace(context, input.path, options_.budget ? options_.budget->cache() : nullptr);
 

@@ -6,6 +6,7 @@
 #include "core/base/errors.h"
 #include "core/load/memory_budget.h"
 #include "core/model/job.h"
+#include "core/readers/kernel_names.h"
 
 namespace ranklane {
 
@@ -20,6 +21,7 @@ struct LoadOptions {
     int threads = 0;  ///< 0 is all cores.
     std::size_t chunkBytes = std::size_t{1} << 20;
     CancelToken cancel;
+    KernelNames kernels = KernelNames::builtIn();
     /// With none, all detail stays in memory.
     std::shared_ptr<MemoryBudget> budget;
     /// Asked once for each file found, in a fixed order, before any is read.

@@ -16,7 +16,8 @@ std::size_t summaryBytes(const Trace& trace) {
         2 * trace.shapes.size() * sizeof(CallShape) + trace.lanes.size() * sizeof(Lane) +
         trace.processes.size() * sizeof(Process) + trace.steps.size() * sizeof(Step) +
         trace.groups.size() * 3 * Activity::kBuckets + trace.devices.size() * 1500;
-    for (const Stack& stack : trace.stacks) bytes += stack.size() * 2 * sizeof(StackFrame);
+    for (const PackedStack& stack : trace.stacks) bytes += stack.size() * sizeof(PackedFrame);
+    for (const std::string& name : trace.frameNames) bytes += sizeof(std::string) + name.size();
     return bytes;
 }
 

@@ -59,6 +59,7 @@ struct Pile : SortedAttempt {
     bool admits(const Pile& other) const {
         if (number && other.number && number != other.number) return false;
         if (worldSize && other.worldSize && worldSize != other.worldSize) return false;
+        if (gapBetween(range, other.range) > kLongestPause) return false;
         if (isRedoneBy(other) || other.isRedoneBy(*this)) return false;
         return std::ranges::none_of(other.ends, [&](const auto& each) {
             const auto own = ends.find(each.first);
@@ -206,8 +207,7 @@ std::vector<std::uint32_t> numberWindows(
     }
     // Where all ranks kept one schedule, counting is right whatever their clocks say.
     const std::uint32_t most = windows.empty() ? 0 : std::ranges::max(windows) + 1;
-    if (most <= 1 || (profiles.size() == most * counts.size() && firstSteps.size() == most))
-        return windows;
+    if (profiles.size() == most * counts.size() && firstSteps.size() == most) return windows;
 
     std::vector<std::size_t> byStart(profiles.size());
     std::iota(byStart.begin(), byStart.end(), 0);
@@ -216,12 +216,20 @@ std::vector<std::uint32_t> numberWindows(
     std::set<Series> inWindow;
     std::uint32_t window = 0;
     Nanos end = -kOpenEnd;
+    std::optional<std::int64_t> lastStep;
     for (const std::size_t i : byStart) {
-        const TimeRange range = profiles[i].second->range;
-        if (!inWindow.empty() && (range.start > end || inWindow.contains(seriesOf(i)))) {
+        const Capture& capture = *profiles[i].second;
+        const TimeRange range = capture.range;
+        // With one window a rank, a gap in time alone may be a clock's.
+        const bool hasLaterSteps =
+            lastStep && capture.firstStep != nullptr && capture.firstStep->number > lastStep;
+        if (!inWindow.empty() && ((range.start > end && (most > 1 || hasLaterSteps)) ||
+                                  inWindow.contains(seriesOf(i)))) {
             ++window;
             inWindow.clear();
         }
+        if (capture.lastStep != nullptr)
+            lastStep = std::max(lastStep.value_or(INT64_MIN), capture.lastStep->number);
         inWindow.insert(seriesOf(i));
         end = std::max(end, range.end);
         windows[i] = window;

@@ -4,6 +4,9 @@
 
 namespace ranklane {
 
+/// Files that are further apart than these 30 days are of different jobs.
+inline constexpr Nanos kLongestPause = kSecond * 60 * 60 * 24 * 30;
+
 /// The captures of one attempt.
 struct SortedAttempt {
     std::vector<const Capture*> captures;

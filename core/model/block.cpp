@@ -32,6 +32,12 @@ ContentPointer Block::get() {
     return content;
 }
 
+ContentPointer Block::borrow() {
+    if (ContentPointer content = resident()) return content;
+    const std::scoped_lock lock(disk_);
+    return origin_->read();
+}
+
 BlockAddress Block::store() {
     const std::scoped_lock lock(disk_);
     if (origin_) return origin_->address;

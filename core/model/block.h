@@ -62,6 +62,8 @@ public:
     ContentPointer resident();
     /// Brings the content back if need be; throws ReadError if that fails.
     ContentPointer get();
+    /// Like `get`, for one use: what is read from disk is not kept, and evicts nothing.
+    ContentPointer borrow();
     template <class Content>
     std::shared_ptr<const Content> as() {
         return std::static_pointer_cast<const Content>(get());

@@ -12,6 +12,8 @@ struct ClockChoice {
     bool automatic = true;
     /// By Job::keyOf a worker, or by JobRank::key for all attempts. These win over estimates.
     std::map<std::string, Nanos> typed;
+    /// Moves every attempt to the start of the first, so that unrelated runs can be compared.
+    bool lineUpStarts = false;
 
     bool operator==(const ClockChoice&) const = default;
 };

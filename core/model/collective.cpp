@@ -37,13 +37,6 @@ Op opFromName(std::string_view name) {
     return Op::Other;
 }
 
-bool isCollectiveKernel(std::string_view name) {
-    name = withoutPrefix(name, "void ");
-    const bool ofLibrary =
-        name.starts_with("nccl") || name.starts_with("rccl") || name.starts_with("msccl");
-    return ofLibrary && contains(name, "Kernel");
-}
-
 std::optional<int> bytesPerElement(std::string_view dtype) {
     const std::string lower = lowercase(withoutPrefix(dtype, "c10::"));
     const std::string_view name = withoutPrefix(lower, "torch.");
@@ -67,9 +60,24 @@ std::optional<std::int64_t> CallShape::bytes() const {
     if (op == Op::Barrier) return 0;
     std::optional<std::int64_t> elements = inputElements;
     if (op == Op::AllGather || op == Op::Gather || op == Op::Recv) elements = outputElements;
+    // Only a scatter's root has the whole array, and producers differ in which side holds it.
+    if (op == Op::Scatter) {
+        elements = std::max(inputElements, outputElements);
+        if (elements == shardElements()) return std::nullopt;
+    }
+    if (op == Op::Gather && elements == 0) return std::nullopt;
     const auto width = bytesPerElement(dtype);
     if (!elements || !width || *elements < 0 || *elements > INT64_MAX / *width) return std::nullopt;
     return *elements * *width;
+}
+
+std::optional<std::int64_t> CallShape::shardElements() const {
+    if (op == Op::AllGather || op == Op::Gather) return inputElements;
+    if (op == Op::ReduceScatter) return outputElements;
+    if (op != Op::Scatter) return std::nullopt;
+    const bool hasBoth = inputElements > 0 && outputElements > 0;
+    return hasBoth ? std::min(inputElements, outputElements)
+                   : std::max(inputElements, outputElements);
 }
 
 std::string ProcessGroup::title() const {

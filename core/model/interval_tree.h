@@ -8,7 +8,7 @@
 
 namespace ranklane {
 
-/// Slices that do not overlap, sorted by start (and so by end).
+/// Slices sorted by both start and end: none lies inside another, and neighbours hardly overlap.
 ///
 /// The tree is implicit: level 0 sums up 16 slices a node and each level above sums up 4 nodes,
 /// which costs about 3 bytes a slice. Overlap and hit queries take O(log n). `visit` takes time

@@ -1,9 +1,44 @@
 #include "core/model/job.h"
 
-#include "core/model/capture.h"
+#include <fmt/format.h>
+
+#include <set>
+
+#include "core/model/attempt_sorting.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
+namespace {
+
+/// Files that run side by side and number their ranks within different groups give no global ranks.
+void forgetLocalRanks(std::vector<std::shared_ptr<const Trace>>& traces) {
+    std::map<std::string_view, TimeRange> ofGroup;
+    for (const auto& trace : traces) {
+        if (!trace->ranksLocalTo.empty()) ofGroup[trace->ranksLocalTo].include(trace->view);
+    }
+    std::vector<TimeRange> ranges;
+    for (const auto& [group, range] : ofGroup) ranges.push_back(range);
+    std::ranges::sort(ranges, {}, &TimeRange::start);
+    if (std::ranges::adjacent_find(ranges, &TimeRange::touches) == ranges.end()) return;
+    for (auto& trace : traces) {
+        if (trace->ranksLocalTo.empty()) continue;
+        const auto copy = std::make_shared<Trace>(*trace);
+        for (LaneGroup& group : copy->groups) {
+            if (group.rank) group.owner = fmt::format("Member {} of a group", *group.rank);
+            group.rank.reset();
+        }
+        for (Process& process : copy->processes) {
+            process.rank.reset();
+            process.owner = copy->groups[process.group].owner;
+        }
+        copy->notes.add("ranks-are-local",
+                        "Other files number their ranks within other groups, so these numbers are "
+                        "not the job's, and the ranks are unknown.");
+        trace = copy;
+    }
+}
+
+}  // namespace
 
 Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProblem> failed,
          std::vector<PathProblem> skipped)
@@ -23,11 +58,32 @@ Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProbl
         }
         worldSize_ = std::max(worldSize_, each->worldSize);
     }
+    forgetLocalRanks(traces_);
     const Captures captures = describeCaptures(traces_);
     assignRanks(captures);
     assignWorkers(captures);
     placeClocklessTraces();
     noteFilesFarApart();
+    findUnrelatedAttempts();
+}
+
+/// A job may wait for days before it starts again, but not also change its tools or its size.
+void Job::findUnrelatedAttempts() {
+    const auto formatsOf = [&](const Attempt& attempt) {
+        std::set<std::string_view> formats;
+        for (const std::uint32_t t : attempt.traces) formats.insert(trace(t).format);
+        return formats;
+    };
+    for (std::size_t i = 1; i < attempts_.size(); ++i) {
+        const Attempt& a = attempts_[i - 1];
+        const Attempt& b = attempts_[i];
+        const Nanos gap = gapBetween(a.range, b.range);
+        const bool differ = (a.worldSize && b.worldSize && a.worldSize != b.worldSize) ||
+                            std::ranges::none_of(formatsOf(a), [later = formatsOf(b)](auto format) {
+                                return later.contains(format);
+                            });
+        if (gap > kLongestPause || (differ && gap > kLongestPause / 30)) holdsUnrelatedJobs_ = true;
+    }
 }
 
 void Job::noteFilesFarApart() {
@@ -43,16 +99,10 @@ void Job::noteFilesFarApart() {
     if (filesAreFarApart_) notes_.add("files-far-apart", kFarApartNote);
 }
 
-const Stack* Job::stackOf(CallRef ref) const {
-    const std::uint32_t stack = call(ref).stack;
-    return stack == kNone ? nullptr : &trace(ref.trace).stacks[stack];
-}
-
 std::optional<StackFrame> Job::sourceOf(CallRef ref) const {
-    const Stack* stack = stackOf(ref);
-    if (stack == nullptr) return std::nullopt;
-    const auto frame = std::ranges::find_if(*stack, &StackFrame::isUserCode);
-    return frame == stack->end() ? std::nullopt : std::optional(*frame);
+    const Stack stack = stackOf(ref);
+    const auto frame = std::ranges::find_if(stack, &StackFrame::isUserCode);
+    return frame == stack.end() ? std::nullopt : std::optional(*frame);
 }
 
 void Job::placeClocklessTraces() {
@@ -66,7 +116,9 @@ void Job::placeClocklessTraces() {
         const TimeRange view = trace(t).view;
         if (view.empty() || view.start >= kEarliestWallClock) continue;
         if (view.start < 0 || !isValidTime(clocked.start + view.length())) continue;
-        placements_[t] = clocked.start - view.start;
+        const TimeRange own = attempts_[attemptOf({t, 0})].range;
+        const bool fits = !own.empty() && isValidTime(own.start + view.length());
+        placements_[t] = (fits ? own.start : clocked.start) - view.start;
         notes_.add("no-wall-clock",
                    "A file with no wall clock is drawn from the start of the others. Its position "
                    "against them means nothing.",

@@ -64,8 +64,7 @@ public:
     const LaneGroup& group(GroupRef ref) const { return trace(ref.trace).groups[ref.group]; }
     const CollectiveCall& call(CallRef ref) const { return trace(ref.trace).calls[ref.call]; }
     const CallShape& shape(CallRef ref) const { return trace(ref.trace).shapes[call(ref).shape]; }
-    /// Null for a call that has none.
-    const Stack* stackOf(CallRef ref) const;
+    Stack stackOf(CallRef ref) const { return trace(ref.trace).stack(call(ref).stack); }
     /// The innermost frame of the user's own code.
     std::optional<StackFrame> sourceOf(CallRef ref) const;
     const std::vector<PathProblem>& failed() const { return failed_; }
@@ -127,6 +126,9 @@ public:
         "These files were recorded far apart in time, so each is only a sliver. If they are "
         "different runs, open one, and the other as its baseline.";
 
+    /// Whether some attempts are too far apart and too unlike to be starts of one job.
+    bool holdsUnrelatedJobs() const { return holdsUnrelatedJobs_; }
+
     /// Nonzero for a file with no wall clock among files that have one: it starts with them.
     Nanos placement(std::uint32_t index) const { return placements_[index]; }
 
@@ -144,6 +146,7 @@ private:
     void supersedeDumps(const Worker& worker);
     void placeClocklessTraces();
     void noteFilesFarApart();
+    void findUnrelatedAttempts();
 
     std::vector<std::shared_ptr<const Trace>> traces_;
     std::vector<PathProblem> failed_;
@@ -157,6 +160,7 @@ private:
     std::vector<Nanos> placements_;
     std::optional<int> worldSize_;
     bool filesAreFarApart_ = false;
+    bool holdsUnrelatedJobs_ = false;
 };
 
 }  // namespace ranklane

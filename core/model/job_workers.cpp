@@ -18,6 +18,21 @@ auto placeInWorker(const Capture& capture) {
                       isDump ? -trace.unfinishedCount : 0, capture.ref);
 }
 
+std::optional<std::int64_t> countInWorld(const Trace& dump) {
+    const auto world = std::ranges::find_if(dump.processGroups, &ProcessGroup::isDefault);
+    return world == dump.processGroups.end() ? std::nullopt : world->lastEnqueued;
+}
+
+/// A dump of active entries may hold none, and then only its status tells how late it was taken.
+void placeEmptyDump(Worker& worker, const Captures& captures) {
+    const auto traceOf = [&](GroupRef ref) { return captures[ref.trace][ref.group].trace; };
+    const auto empty = std::ranges::find_if(worker.captures, [&](GroupRef ref) {
+        return traceOf(ref)->isDump && traceOf(ref)->calls.empty() &&
+               countInWorld(*traceOf(ref)) > countInWorld(*traceOf(worker.captures.back()));
+    });
+    if (empty != worker.captures.end()) std::rotate(empty, empty + 1, worker.captures.end());
+}
+
 void describeWorker(Worker& worker, const Captures& captures) {
     std::set<int> gpus;
     for (const GroupRef ref : worker.captures) {
@@ -101,6 +116,7 @@ void Job::assignWorkers(const Captures& captures) {
         attempts_.push_back(std::move(attempt));
     }
     for (Worker& worker : workers_) {
+        placeEmptyDump(worker, captures);
         describeWorker(worker, captures);
         supersedeDumps(worker);
         const GroupRef first = worker.captures.front();

@@ -30,15 +30,17 @@ struct Row {
     std::vector<BlockPointer> blocks;  ///< SliceBlocks, all full but the last.
 };
 
-/// Takes slices that do not overlap, in order.
+/// Takes slices in order of both start and end.
 class RowBuilder {
 public:
     RowBuilder(BlockCache& cache, Labels labels) : cache_(&cache), labels_(std::move(labels)) {}
 
     void add(const Slice& slice) {
         tail_.push_back(slice);
+        lastEnd_ = slice.end;
         if (tail_.size() == Row::kBlockSize) seal();
     }
+    Nanos lastEnd() const { return lastEnd_; }
     Row finish(bool nested);
 
 private:
@@ -49,6 +51,7 @@ private:
     Row row_;
     std::vector<Run> parts_;
     std::vector<Slice> tail_;
+    Nanos lastEnd_ = -kOpenEnd;
 };
 
 }  // namespace ranklane

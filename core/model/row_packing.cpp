@@ -1,15 +1,32 @@
 #include "core/model/row_packing.h"
 
 namespace ranklane {
+namespace {
+
+/// Timestamps are this uneven, so that one slice often seems to start before the last has ended.
+bool overlapsSlightly(TimeRange earlier, TimeRange later) {
+    const Nanos overlap = earlier.end - later.start;
+    return overlap <= 20 * kMicrosecond && overlap * 10 <= earlier.length() &&
+           later.start + overlap * 10 <= later.end;
+}
+
+}  // namespace
 
 void RowPacker::add(const Slice& slice) {
     Band& band = (*labels_)[slice.label].kind == Kind::GpuAnnotation ? annotations_ : work_;
-    std::vector<Nanos>& openEnds = band.openEnds;
-    while (!openEnds.empty() && openEnds.back() <= slice.start) openEnds.pop_back();
-    if (!openEnds.empty() && slice.end > openEnds.back()) return addOverflow(band, slice);
-    if (band.byDepth.size() == openEnds.size()) band.byDepth.emplace_back(cache_, labels_);
-    band.byDepth[openEnds.size()].add(slice);
-    openEnds.push_back(slice.end);
+    std::vector<TimeRange>& open = band.open;
+    while (!open.empty() && open.back().end <= slice.start) open.pop_back();
+    if (!open.empty() && slice.end > open.back().end) {
+        const auto crossed = std::ranges::partition_point(
+            open, [&](TimeRange each) { return each.end >= slice.end; });
+        if (!overlapsSlightly(*crossed, slice.range())) return addOverflow(band, slice);
+        open.erase(crossed, open.end());
+    }
+    if (band.byDepth.size() == open.size()) band.byDepth.emplace_back(cache_, labels_);
+    RowBuilder& row = band.byDepth[open.size()];
+    if (slice.end < row.lastEnd()) return addOverflow(band, slice);
+    row.add(slice);
+    open.push_back(slice.range());
 }
 
 /// Takes the lowest row that is free.

@@ -12,11 +12,11 @@ struct ParentsFirst {
     }
 };
 
-/// Lays a lane's slices out in rows whose slices do not overlap. They must come ParentsFirst.
+/// Lays a lane's slices out in rows whose slices follow each other. They must come ParentsFirst.
 ///
 /// A slice inside another goes to the row below it; of two with equal times, the first is the
-/// parent. Slices that cross go to overflow rows, never away. GPU annotations get rows of their own
-/// beneath all work, so that they push no kernel down.
+/// parent. Slices that cross by more than a few microseconds go to overflow rows, never away. GPU
+/// annotations get rows of their own beneath all work, so that they push no kernel down.
 class RowPacker {
 public:
     RowPacker(BlockCache& cache, Labels labels) : cache_(cache), labels_(std::move(labels)) {}
@@ -28,7 +28,7 @@ private:
     template <class T>
     using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
     struct Band {
-        std::vector<Nanos> openEnds;
+        std::vector<TimeRange> open;  ///< Outermost first.
         std::vector<RowBuilder> byDepth;
         std::vector<RowBuilder> overflow;
         MinHeap<std::pair<Nanos, std::size_t>> busyOverflow;  ///< Until when, and which.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,8 +19,8 @@ struct Run {
 
     /// Takes in the run that follows it.
     void extend(const Run& next) {
+        busy += std::max<Nanos>(0, next.busy - (end > next.start ? end - next.start : 0));
         end = next.end;
-        busy += next.busy;
         kinds |= next.kinds;
         if (next.longestLength <= longestLength) return;
         longestLength = next.longestLength;
@@ -34,7 +35,7 @@ struct RunQuery {
     KindMask wanted = kAllKinds;
 };
 
-/// An implicit tree over runs that do not overlap, in order: each level sums up 4 of the one below.
+/// An implicit tree over runs in order of start and end: each level sums up 4 of the one below.
 class RunTree {
 public:
     static constexpr std::size_t kFanOut = 4;

@@ -33,6 +33,14 @@ std::optional<std::uint32_t> Trace::callAt(LaneId lane, Nanos start) const {
     return std::nullopt;
 }
 
+Stack Trace::stack(std::uint32_t id) const {
+    Stack frames;
+    if (id == kNone) return frames;
+    for (const PackedFrame& each : stacks[id])
+        frames.push_back({frameNames[each.function], frameNames[each.file], each.line});
+    return frames;
+}
+
 std::string Trace::laneTitle(LaneId lane) const {
     return lanes[lane].name.empty() ? processOf(lane).name
                                     : processOf(lane).name + " · " + lanes[lane].name;

@@ -104,6 +104,10 @@ struct Trace {
     bool holdsFirstCall = false;
     /// Whether the file's end is lost. Such a dump cannot tell where its rank stopped.
     bool cutOff = false;
+    /// Whether a dump shows that its rank had made progress moments before it was written.
+    bool wasRunning = false;
+    /// Names the group to which the file's rank numbers may be local. Empty if they are global.
+    std::string ranksLocalTo;
     bool simulated = false;
     /// The file has durations but no timestamps, so its times were made by laying those end to end.
     bool timesAreLaidOut = false;
@@ -123,7 +127,8 @@ struct Trace {
 
     std::vector<ProcessGroup> processGroups;
     std::vector<CallShape> shapes;
-    std::vector<Stack> stacks;
+    std::vector<std::string> frameNames;
+    std::vector<PackedStack> stacks;
     std::vector<CollectiveCall> calls;  ///< Sorted by start.
     std::vector<Timeout> timeouts;
     std::vector<Step> steps;
@@ -139,6 +144,8 @@ struct Trace {
     std::vector<const Device*> devicesOf(const LaneGroup& group) const;
     /// The index of the call whose slice starts at `start` in `lane`.
     std::optional<std::uint32_t> callAt(LaneId lane, Nanos start) const;
+    /// Empty for kNone.
+    Stack stack(std::uint32_t id) const;
     /// Such as "GPU 1 · stream 7".
     std::string laneTitle(LaneId lane) const;
     /// Of the original, for a trace that came from an index.

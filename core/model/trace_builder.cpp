@@ -67,8 +67,21 @@ std::uint32_t TraceBuilder::shape(const CallShape& shape) {
     return intern(shapeIds_, trace_.shapes, shape);
 }
 
-std::uint32_t TraceBuilder::stack(const Stack& stack) {
+std::uint32_t TraceBuilder::frameName(std::string_view name) {
+    const std::uint32_t id = frameNames_.intern(name);
+    if (id == trace_.frameNames.size()) trace_.frameNames.emplace_back(name);
+    return id;
+}
+
+std::uint32_t TraceBuilder::stack(const PackedStack& stack) {
     return stack.empty() ? kNone : intern(stackIds_, trace_.stacks, stack);
+}
+
+std::uint32_t TraceBuilder::stack(const Stack& stack) {
+    PackedStack packed;
+    for (const StackFrame& each : stack)
+        packed.push_back({frameName(each.function), frameName(each.file), each.line});
+    return this->stack(packed);
 }
 
 std::uint32_t TraceBuilder::processGroup(std::string_view name) {
@@ -84,6 +97,15 @@ void TraceBuilder::editLane(LaneId lane, const std::function<void(std::vector<Sl
     slices_[lane].drain([&](const Slice& slice) { all.push_back(slice); });
     edit(all);
     for (const Slice& slice : all) slices_[lane].push(slice);
+}
+
+void TraceBuilder::forEachSlice(LaneId lane, const std::function<void(const Slice&)>& visit) {
+    ScratchList<Slice, ParentsFirst> kept(*cache_);
+    slices_[lane].drain([&](const Slice& slice) {
+        visit(slice);
+        kept.push(slice);
+    });
+    slices_[lane] = std::move(kept);
 }
 
 void TraceBuilder::settleView() {

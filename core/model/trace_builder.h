@@ -32,6 +32,8 @@ public:
     const std::vector<Label>& labels() const { return labels_; }
     Label& editLabel(LabelId id) { return labels_[id]; }
     std::uint32_t shape(const CallShape& shape);
+    std::uint32_t frameName(std::string_view name);
+    std::uint32_t stack(const PackedStack& stack);
     std::uint32_t stack(const Stack& stack);
     /// Finds or adds the process group of that name.
     std::uint32_t processGroup(std::string_view name);
@@ -45,6 +47,8 @@ public:
     }
     /// Lets `edit` read or relabel a whole lane, in the order added. It has to fit in memory.
     void editLane(LaneId lane, const std::function<void(std::vector<Slice>&)>& edit);
+    /// In the order added, with no need to fit in memory.
+    void forEachSlice(LaneId lane, const std::function<void(const Slice&)>& visit);
     void addFlowPoint(const FlowPoint& point) { flows_.push(point); }
     void addSample(std::uint32_t counter, CounterSample sample) {
         samples_[counter].push(sample);
@@ -77,7 +81,8 @@ private:
     StringPool labelKeys_;
     StringPool groupNames_;
     std::map<CallShape, std::uint32_t> shapeIds_;
-    std::map<Stack, std::uint32_t> stackIds_;
+    StringPool frameNames_;
+    std::map<PackedStack, std::uint32_t> stackIds_;
     Nanos timeBase_ = 0;
     bool distrustTimeZero_ = false;
 };

@@ -8,6 +8,7 @@
 #include "core/base/errors.h"
 #include "core/base/parallel.h"
 #include "core/model/trace_builder.h"
+#include "core/readers/kernel_names.h"
 
 namespace ranklane {
 
@@ -18,6 +19,7 @@ struct ReadContext {
     /// Set where `bytes` are those of a file on disk, for readers that need random access.
     std::filesystem::path diskPath;
     std::size_t chunkBytes = std::size_t{1} << 20;
+    const KernelNames& kernels = KernelNames::builtIn();
 };
 
 /// How much of a file's start decides its format.

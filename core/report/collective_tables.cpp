@@ -81,6 +81,8 @@ Table collectivesTable(const StudyPointer& study) {
         .add("matched_by", "Matched by", Unit::Text,
              [s](CollectiveId id) { return nameOf(s->collective(id).matchedBy); })
         .add("attempt", "", Unit::Id, [s](CollectiveId id) { return s->collective(id).attempt; })
+        .add("fused_bytes", "", Unit::Bytes,
+             [s](CollectiveId id) { return s->figures[id].fusedBytes; })
         .add("", s->job().attempts().size() > 1 ? "Attempt" : "", Unit::Id,
              [s](CollectiveId id) { return s->job().attempts()[s->collective(id).attempt].number; })
         .done();
@@ -135,6 +137,7 @@ Table findingsTable(const StudyPointer& study) {
         .add("hosts", "", Unit::Json,
              [](const Finding& finding) { return jsonList(finding.hosts); })
         .add("attempt", "", Unit::Id, &Finding::attempt)
+        .add("sure", "", Unit::Text, &Finding::isSure)
         .done();
 }
 

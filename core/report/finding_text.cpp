@@ -28,11 +28,14 @@ const KindWords& wordsOf(FindingKind kind) {
         {DtypeMismatch, "dtype-mismatch", "wrong dtype", sentences::mismatch},
         {MissingRank, "missing-rank", "never entered", sentences::missingRank},
         {StalledGpu, "stalled-gpu", "stalled", sentences::stalledGpu},
+        {NeverStarted, "stalled-gpu", "stalled", sentences::neverStarted},
         {Deadlock, "deadlock", "deadlocked", sentences::deadlock},
         {MissingDump, "missing-dump", "no dump", sentences::missingDump},
+        {IdleBesideLost, "missing-rank", "in no call", sentences::idleBesideLost},
         {StuckCollective, "stuck-collective", "stuck", sentences::stuckInside},
         {StuckBehindPeers, "stalled-gpu", "stuck", sentences::stuckInside},
         {InFlight, "undecided", "", sentences::inFlight},
+        {StillRunning, "undecided", "", sentences::stillRunning},
         {Timeout, "timeout", "no timeout", sentences::timeout},
         {ExplainedTimeout, "timeout", "", sentences::timeout},
         {Straggler, "straggler", "straggler", sentences::straggler},
@@ -47,6 +50,7 @@ const KindWords& wordsOf(FindingKind kind) {
         {LoneDump, "undecided", "", sentences::loneDump},
         {NoCollectives, "undecided", "", sentences::noCollectives},
         {NothingMatched, "undecided", "", sentences::nothingMatched},
+        {UnrelatedJobs, "unrelated-jobs", "", sentences::unrelatedJobs},
     }};
     static_assert(std::ranges::all_of(kTable, [](const KindWords& row) {
         return &row - kTable.data() == static_cast<std::ptrdiff_t>(row.kind);
@@ -77,12 +81,26 @@ FindingText wordFinding(const Study& study, const Finding& finding) {
 std::string describeVerdict(const Study& study) {
     const Diagnosis& diagnosis = study.diagnosis;
     std::string text = fmt::format("Verdict: {}", nameOf(diagnosis.verdict));
+    if (study.job().holdsUnrelatedJobs() && !isFault(diagnosis.verdict)) return text;
     if (study.job().attempts().size() > 1)
         text += " in " + nameAttempt(study.job(), diagnosis.attempt);
-    if (!diagnosis.culprits.empty()) text += ", caused by " + nameRanks(diagnosis.culprits);
+    if (!diagnosis.culprits.empty()) {
+        const bool isOne = diagnosis.culprits.size() == 1;
+        const char* doubted = isOne ? ", probably caused by " : ", caused by one or more of ";
+        text += (diagnosis.isSure ? ", caused by " : doubted) + nameRanks(diagnosis.culprits);
+    }
     const std::vector<std::string>& hosts = diagnosis.culpritHosts;
     if (hosts.size() > kMostHostsNamed) return text + " on " + countOf(std::ssize(hosts), "host");
     return hosts.empty() ? text : fmt::format("{} on {}", text, fmt::join(hosts, ", "));
+}
+
+std::string describeAbsence(const Study& study) {
+    const Diagnosis& diagnosis = study.diagnosis;
+    if (diagnosis.absent.empty() || study.job().holdsUnrelatedJobs()) return {};
+    return fmt::format("Absent: no file holds {}{}.", nameRanks(diagnosis.absent),
+                       study.job().attempts().size() > 1
+                           ? " in " + nameAttempt(study.job(), diagnosis.attempt)
+                           : "");
 }
 
 std::string_view nameOf(Verdict verdict) {

@@ -16,6 +16,8 @@ struct FindingText {
 FindingText wordFinding(const Study& study, const Finding& finding);
 /// "Verdict: hang, caused by rank 3 on node-7".
 std::string describeVerdict(const Study& study);
+/// "Absent: no file holds ranks 4–7.", or nothing.
+std::string describeAbsence(const Study& study);
 
 /// Stable names for scripts, such as "hang" and "missing-rank". Several kinds may share one.
 std::string_view nameOf(Verdict verdict);

@@ -27,6 +27,8 @@ inline constexpr std::string_view kLengthCaution =
 std::string titleOf(const BandwidthCurve& curve);
 /// "Rank 3", and what else tells it from the rank's other series.
 std::string titleOf(const Job& job, const StepSeries& series);
+/// "Whole job", "Attempt 1" or "Attempt 1 · window 2".
+std::string titleOf(const Job& job, const Period& period);
 /// What the grid's values are.
 std::string_view measureOf(const StepGrid& grid);
 

@@ -22,8 +22,8 @@ std::size_t widthOf(std::string_view text) {
 }
 
 std::string forTerminal(std::string text, std::size_t widest) {
-    std::ranges::replace_if(
-        text, [](char c) { return static_cast<unsigned char>(c) < 0x20; }, ' ');
+    std::ranges::replace_if(text, isSpace, ' ');
+    text = printable(text);
     if (widthOf(text) <= widest) return text;
     std::size_t end = widest - 1;
     while (!startsCharacter(text[end])) --end;
@@ -43,8 +43,8 @@ std::string plainValue(const Cell& cell, std::string_view unknown) {
 
 std::string csvField(const Cell& cell) {
     const auto* text = std::get_if<std::string>(&cell);
-    std::string field = text != nullptr ? validUtf8(*text) : plainValue(cell, "");
-    if (text != nullptr && !field.empty() && contains("=+-@\t\r", field.substr(0, 1)))
+    std::string field = text != nullptr ? printable(*text) : plainValue(cell, "");
+    if (text != nullptr && !field.empty() && contains("=+-@\t", field.substr(0, 1)))
         field.insert(0, 1, '\'');
     if (field.find_first_of("\",;\n\r\t") == std::string::npos) return field;
     std::string quoted = "\"";

@@ -98,9 +98,9 @@ std::uint64_t piecesOf(std::uint64_t size, std::uint64_t piece) {
 
 template <class AnyRun>
 void requireInOrder(const std::vector<AnyRun>& runs) {
-    Nanos lastEnd = -kMaxTime;
+    TimeRange last{-kMaxTime, -kMaxTime};
     for (const AnyRun& run : runs)
-        require(run.start >= std::exchange(lastEnd, run.end) && isSpan(run.start, run.end));
+        require(follows({run.start, run.end}, std::exchange(last, {run.start, run.end})));
 }
 
 Row rowOf(RowRecord record, const Labels& labels, const BlockFilePointer& file, BlockCache& cache) {
@@ -163,7 +163,7 @@ DetailPointer detailOf(DetailRecord record, const BlockFilePointer& file, BlockC
 
 }  // namespace
 
-std::string encodeBlock(const BlockContent& content, const PlaceBlock& place) {
+std::string encodeBlock(const BlockContent& content, const PlaceBlock& place, Packing packing) {
     Encoder out;
     switch (content.type()) {
         case Type::Args:
@@ -177,7 +177,7 @@ std::string encodeBlock(const BlockContent& content, const PlaceBlock& place) {
             encodeSamples(static_cast<const SampleBlock&>(content).points, out);
             break;
     }
-    return packFrame(out.bytes);
+    return packFrame(out.bytes, packing);
 }
 
 std::string verified(std::string bytes, BlockAddress address) {

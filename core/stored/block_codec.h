@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/detail.h"
+#include "core/stored/frames.h"
 
 /// Blocks as bytes. Index files and the spill file hold the same bytes for the same block.
 namespace ranklane::stored {
@@ -9,7 +10,8 @@ namespace ranklane::stored {
 using PlaceBlock = std::function<BlockAddress(Block&)>;
 
 /// `place` is needed only for a Detail.
-std::string encodeBlock(const BlockContent& content, const PlaceBlock& place = {});
+std::string encodeBlock(const BlockContent& content, const PlaceBlock& place = {},
+                        Packing packing = Packing::Small);
 
 /// A file that blocks are read from.
 struct BlockFile {

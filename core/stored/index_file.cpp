@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "core/base/errors.h"
 #include "core/base/little_endian.h"
+#include "core/io/sources.h"
 #include "core/stored/block_codec.h"
 #include "core/stored/frames.h"
 #include "core/stored/section_table.h"
@@ -64,12 +63,9 @@ Trace readSections(const RandomAccess& bytes, const std::string& path, BlockCach
 }  // namespace
 
 SourceStamp SourceStamp::of(const std::filesystem::path& file) {
-    using namespace std::chrono;
     std::error_code ignored;
-    const auto modified = file_clock::to_sys(std::filesystem::last_write_time(file, ignored));
     return {std::filesystem::file_size(file, ignored),
-            static_cast<std::uint64_t>(
-                duration_cast<nanoseconds>(modified.time_since_epoch()).count())};
+            static_cast<std::uint64_t>(timeOfChange(file).value_or(0))};
 }
 
 bool isIndex(std::string_view head) {

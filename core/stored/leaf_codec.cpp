@@ -3,9 +3,10 @@
 #include "core/stored/trace_checks.h"
 
 // Each block is written column by column, since like values compress better side by side.
+// The loops are flattened, since a call for each byte would be most of their cost.
 namespace ranklane::stored {
 
-void encodeSlices(std::span<const Slice> slices, Encoder& out) {
+[[gnu::flatten]] void encodeSlices(std::span<const Slice> slices, Encoder& out) {
     out(slices.size());
     Delta time;
     for (const Slice& slice : slices) {
@@ -17,14 +18,14 @@ void encodeSlices(std::span<const Slice> slices, Encoder& out) {
     for (const Slice& slice : slices) out(args.encode(slice.args));
 }
 
-std::vector<Slice> decodeSlices(Decoder& in, std::size_t labelCount) {
+[[gnu::flatten]] std::vector<Slice> decodeSlices(Decoder& in, std::size_t labelCount) {
     std::vector<Slice> slices(in.count());
     Delta time;
-    Nanos lastEnd = -kMaxTime;
+    TimeRange last{-kMaxTime, -kMaxTime};
     for (Slice& slice : slices) {
         slice.start = time.decode<Nanos>(in);
         slice.end = time.decode<Nanos>(in);
-        require(slice.start >= std::exchange(lastEnd, slice.end) && isSpan(slice.start, slice.end));
+        require(follows(slice.range(), std::exchange(last, slice.range())));
     }
     for (Slice& slice : slices) {
         slice.label = in.next<LabelId>();
@@ -35,7 +36,7 @@ std::vector<Slice> decodeSlices(Decoder& in, std::size_t labelCount) {
     return slices;
 }
 
-void encodeFlows(std::span<const FlowPoint> points, Encoder& out) {
+[[gnu::flatten]] void encodeFlows(std::span<const FlowPoint> points, Encoder& out) {
     out(points.size());
     Delta time;
     for (const FlowPoint& point : points) out(time.encode(point.time));
@@ -60,14 +61,14 @@ std::vector<FlowPoint> decodeFlows(Decoder& in, std::size_t labelCount, std::siz
     return points;
 }
 
-void encodeSamples(std::span<const CounterSample> samples, Encoder& out) {
+[[gnu::flatten]] void encodeSamples(std::span<const CounterSample> samples, Encoder& out) {
     out(samples.size());
     Delta time;
     for (const CounterSample& sample : samples) out(time.encode(sample.time));
     for (const CounterSample& sample : samples) out(sample.value);
 }
 
-std::vector<CounterSample> decodeSamples(Decoder& in) {
+[[gnu::flatten]] std::vector<CounterSample> decodeSamples(Decoder& in) {
     std::vector<CounterSample> samples(in.count());
     Delta time;
     Nanos last = -kMaxTime;

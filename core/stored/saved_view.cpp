@@ -84,6 +84,7 @@ void writeSavedView(const SavedView& view, const fs::path& file) {
                 {"scroll", view.scroll},
                 {"marks", marks},
                 {"colour", view.colourByName ? "name" : "kind"}};
+    if (view.clocks.lineUpStarts) all["line_up_starts"] = true;
     if (!view.hasFirstKeys) all["lane_keys"] = kLaneKeys;
     writeWholeFile(file, all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
@@ -116,6 +117,7 @@ SavedView parseSavedView(std::string_view text, const fs::path& folder) {
     for (const json::Value& entry : field("baseline"))
         view.baseline.push_back(resolve(entry, folder));
     view.clocks.automatic = field("align_clocks") != false;
+    view.clocks.lineUpStarts = field("line_up_starts") == true;
     for (const auto& entry : field("offsets_ns").items())
         view.clocks.typed[entry.key()] = timeOf(entry.value());
     for (const auto& entry : field("expanded").items())

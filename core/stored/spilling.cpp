@@ -22,7 +22,8 @@ public:
     BlockOrigin write(const BlockContent& content, BlockCache& cache) {
         // First, so that a Detail's blocks go to the file that it goes to.
         const std::shared_ptr<SpilledBlocks> blocks = open();
-        const std::string bytes = encodeBlock(content, [](Block& block) { return block.store(); });
+        const std::string bytes = encodeBlock(
+            content, [](Block& block) { return block.store(); }, Packing::Fast);
         const SpillFile::Piece piece = blocks->file.append(bytes);
         BlockOrigin origin =
             originOf(content, blocks, {piece.offset, piece.size, checksumOf(bytes)}, cache);

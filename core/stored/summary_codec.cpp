@@ -9,7 +9,7 @@ namespace ranklane::stored {
 void fieldsOf(Is<Trace> auto& x, auto& visit) {
     visit(x.path, x.format, x.host, x.worldSize, x.sliceCount, x.unfinishedCount, x.extent, x.view,
           x.isDump, x.holdsFirstCall, x.cutOff, x.simulated, x.timesAreLaidOut,
-          x.operationsWithoutArrivals);
+          x.operationsWithoutArrivals, x.wasRunning, x.ranksLocalTo);
 }
 void fieldsOf(Is<ImportNote> auto& x, auto& visit) {
     visit(x.kind, x.message, x.firstAt, x.count);
@@ -32,17 +32,20 @@ void fieldsOf(Is<Device> auto& x, auto& visit) {
     visit(x.id, x.name, x.rank, x.numbers, x.texts);
 }
 void fieldsOf(Is<ProcessGroup> auto& x, auto& visit) {
-    visit(x.name, x.description, x.size, x.members, x.lastCompleted);
+    visit(x.name, x.description, x.size, x.members, x.lastCompleted, x.lastEnqueued, x.hasTransfers,
+          x.hidesTransfers, x.numbersBatches, x.timesStarts, x.runsOnHost);
 }
 void fieldsOf(Is<CallShape> auto& x, auto& visit) {
     visit(x.op, x.evidence, x.name, x.group, x.groupIsGuessed, x.dtype, x.inputSizes, x.outputSizes,
-          x.inputElements, x.outputElements, x.recordedBytes, x.peer, x.timeoutMs, x.transfer);
+          x.inputElements, x.outputElements, x.recordedBytes, x.peer, x.timeoutMs, x.transfer,
+          x.fusedBytes, x.isUneven, x.isBatch, x.pool);
 }
-void fieldsOf(Is<StackFrame> auto& x, auto& visit) {
+void fieldsOf(Is<PackedFrame> auto& x, auto& visit) {
     visit(x.function, x.file, x.line);
 }
 void fieldsOf(Is<CollectiveCall> auto& x, auto& visit) {
-    visit(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured);
+    visit(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured, x.overdue,
+          x.overtaken);
 }
 void fieldsOf(Is<Timeout> auto& x, auto& visit) {
     visit(x.lane, x.time, x.rank, x.group, x.seq, x.op, x.timeoutMs);
@@ -66,6 +69,7 @@ void forEachSection(Is<Trace> auto& trace, auto& notes, auto visit) {
     visit("GPUS", trace.devices);
     visit("PGRP", trace.processGroups);
     visit("SHAP", trace.shapes);
+    visit("NAME", trace.frameNames);
     visit("STAK", trace.stacks);
     visit("CALL", trace.calls);
     visit("TOUT", trace.timeouts);

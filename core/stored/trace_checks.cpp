@@ -40,6 +40,10 @@ void checkEvents(const Trace& trace) {
         require(isRank(shape.peer) &&
                 (shape.group == kNone || shape.group < trace.processGroups.size()));
     }
+    for (const PackedStack& stack : trace.stacks) {
+        for (const PackedFrame& frame : stack)
+            require(std::max(frame.function, frame.file) < trace.frameNames.size());
+    }
     for (const CollectiveCall& call : trace.calls) {
         require(isSpan(call.start, call.end) && call.seq >= kNoSeq &&
                 call.shape < trace.shapes.size() && call.lane < lanes &&

@@ -18,4 +18,9 @@ inline bool isSpan(Nanos start, Nanos end) {
     return isValidTime(start) && start <= end && (isValidTime(end) || end == kOpenEnd);
 }
 
+/// The order of a row's slices.
+inline bool follows(TimeRange next, TimeRange last) {
+    return isSpan(next.start, next.end) && next.start >= last.start && next.end >= last.end;
+}
+
 }  // namespace ranklane::stored

@@ -91,18 +91,45 @@ std::string validUtf8(std::string_view text) {
         .toUTF8String(valid);
 }
 
+namespace {
+
+/// Appends valid UTF-8. `spell(code)` writes a control character, or returns false to keep it.
+template <class Spell>
+void appendSpellingControls(std::string& out, std::string_view text, Spell spell) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto byte = static_cast<unsigned char>(text[i]);
+        const bool isWide = byte == 0xC2 && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+        if (isWide && spell(static_cast<unsigned char>(text[i + 1])))
+            ++i;
+        else if ((byte >= 0x20 && byte != 0x7F && byte != '"' && byte != '\\') || !spell(byte))
+            out += text[i];
+    }
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+    std::string out;
+    appendSpellingControls(out, validUtf8(text), [&](unsigned code) {
+        if (code == '\t' || code == '\n' || code == '"' || code == '\\') return false;
+        out += fmt::format("\\x{:02x}", code);
+        return true;
+    });
+    return out;
+}
+
 void appendJsonString(std::string& out, std::string_view text) {
     out += '"';
     const auto isPlain = [](char c) { return c >= ' ' && c < '\x7f' && c != '"' && c != '\\'; };
     const auto plain =
         static_cast<std::size_t>(std::ranges::find_if_not(text, isPlain) - text.begin());
     out.append(text.data(), plain);
-    for (const char c : plain == text.size() ? "" : validUtf8(text.substr(plain))) {
-        if (c == '"' || c == '\\') out += '\\';
-        if (static_cast<unsigned char>(c) < 0x20)
-            out += fmt::format("\\u{:04x}", static_cast<int>(c));
-        else
-            out += c;
+    if (plain < text.size()) {
+        appendSpellingControls(out, validUtf8(text.substr(plain)), [&](unsigned code) {
+            out += code == '"' || code == '\\' ? std::string{'\\', static_cast<char>(code)}
+                                               : fmt::format("\\u{:04x}", code);
+            return true;
+        });
     }
     out += '"';
 }

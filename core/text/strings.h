@@ -72,6 +72,8 @@ bool naturalLess(std::string_view a, std::string_view b);
 
 /// Puts U+FFFD for what is not valid UTF-8.
 std::string validUtf8(std::string_view text);
+/// Valid UTF-8 with control characters other than tabs and line feeds spelt out, as in `\x1b`.
+std::string printable(std::string_view text);
 /// Appends `text` as a JSON string, with its quotes.
 void appendJsonString(std::string& out, std::string_view text);
 std::string jsonString(std::string_view text);

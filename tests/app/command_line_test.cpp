@@ -126,4 +126,31 @@ TEST_CASE_METHOD(CommandLine,
     CHECK(run("diagnose a").out == run("diagnose job").out);
 }
 
+TEST_CASE_METHOD(CommandLine,
+                 "Control characters in names and paths reach no terminal and no SVG") {
+    const std::string name = "a\x1b[2Jb\xC2\x9B\xEF\xBF\xBF";
+    folder.write("odd\x1b.json", Json::array({complete(name, "kernel", 1, 500)}).dump());
+    folder.write("bad\x1b.json", "");
+    for (const char* words :
+         {"info", "stats", "stats --csv --table kernels", "stats --json", "info --\x1b"}) {
+        const Ran ran = run(QString(words) + " odd\x1b.json bad\x1b.json");
+        CAPTURE(words);
+        CHECK(contains(ran.errors, "\\x1b"));
+        CHECK_FALSE(containsAny(ran.out + ran.errors, {"\x1b", "\xC2\x9B"}));
+    }
+    CHECK(run("stats --json odd\x1b.json").json()["kernels"][0]["name"] == name);
+    REQUIRE(run("screenshot odd\x1b.json -o out.svg").status == 0);
+    const std::string svg = readFile(folder / "out.svg");
+    CHECK((contains(svg, "[2Jb") && !containsAny(svg, {"\x1b", "\xEF\xBF\xBF"})));
+}
+
+TEST_CASE_METHOD(CommandLine, "The user's file of kernel names is read, and a bad one is refused") {
+    folder.write("trace.json", Json::array({complete("our_ring", "kernel", 1, 500)}).dump());
+    std::filesystem::create_directories(folder / ".config/ranklane");
+    folder.write(".config/ranklane/kernels.txt", "our_ring = all_reduce\n");
+    CHECK(run("stats trace.json --json").json()["gpus"][0]["comm_ns"] == 500'000);
+    const Ran ran = run("stats trace.json", {"RANKLANE_KERNELS=absent.txt"});
+    CHECK((ran.status == 2 && ran.errors.starts_with("ranklane: absent.txt: ")));
+}
+
 }  // namespace ranklane::testing

@@ -3,7 +3,7 @@
 #include "core/analysis/bandwidth_curves.h"
 #include "core/analysis/devices.h"
 #include "core/analysis/occupancy.h"
-#include "core/analysis/overview.h"
+#include "core/analysis/periods.h"
 #include "core/analysis/slice_relations.h"
 #include "core/report/chrome_export.h"
 #include "core/report/tables.h"
@@ -34,7 +34,7 @@ void selectSlices(const Trace& trace) {
 void exercise(const Job& job) {
     const StudyPointer study = studyJob(job);
     describeJob(*study);
-    overviewOf(*study);
+    usualPeriod(*study);
     bandwidthBySize(*study);
     stepGrid(*study, true);
     gpuModels(job);

@@ -26,7 +26,8 @@ void addHeadline(Page& page, const Study& study, CollectiveId id) {
     if (!figures.last || !lead || *lead == 0) return;
     // Someone is always last. It is worth a red line only if the wait outweighs the transfer.
     const bool matters = figures.transfer && *lead > *figures.transfer / 2;
-    const bool recorded = study.collective(id).evidence == Evidence::Recorder;
+    const bool recorded =
+        study.collective(id).evidence == Evidence::Recorder && !figures.measuredSkew;
     page.paragraph(
         fmt::format("{} {} {} after every other {}rank.", study.job().ranks()[*figures.last].title,
                     recorded ? "enqueued it" : "arrived", formatDuration(*lead),
@@ -96,6 +97,7 @@ Page collectiveFiguresPage(Workspace& workspace) {
     if (collective.seq != kNoSeq) page.row("Sequence", fmt::format("#{}", collective.seq));
     page.row("Size", (figures.bytes ? formatBytes(*figures.bytes) : kUnknown) +
                          (shape.dtype.empty() ? "" : " · " + shape.dtype));
+    if (figures.fusedBytes) page.row("Fused with others into", formatBytes(*figures.fusedBytes));
     if (const auto skew = figures.skew()) page.row("Skew, first to last", formatDuration(*skew));
     page.row("Transfer", figures.transfer ? (figures.partial ? "at most " : "") +
                                                 formatDuration(*figures.transfer)
@@ -135,7 +137,8 @@ Page collectiveCallPage(Workspace& workspace) {
 
     page.heading("On " + nameWorker(job, job.workerOf(job.partOf(*selection.call))));
     if (shape.evidence == Evidence::Recorder || !call.finished())
-        page.row("State", nameOf(call.state));
+        page.row("State",
+                 std::string(nameOf(call.state)) + (call.overdue ? ", past its timeout" : ""));
     if (const auto duration = call.duration()) page.row("Duration", formatDuration(*duration));
     const auto sizes = [&](std::string_view label, const std::string& text,
                            std::optional<std::int64_t> elements) {
@@ -150,7 +153,7 @@ Page collectiveCallPage(Workspace& workspace) {
         page.row("Timeout",
                  formatDuration(std::clamp<Nanos>(*shape.timeoutMs, 0, kMaxTime / kMillisecond) *
                                 kMillisecond));
-    if (const Stack* stack = job.stackOf(*selection.call)) addStack(page, *stack);
+    if (const Stack stack = job.stackOf(*selection.call); !stack.empty()) addStack(page, stack);
     return page;
 }
 

@@ -97,8 +97,10 @@ void RankBars::draw(QPainter& painter) {
         };
         const bool finished = study_->job().call(bar.member.call).finished();
         const Nanos split =
-            finished ? std::clamp(transferStart(*study_, id_), bar.range.start, bar.range.end)
-                     : bar.range.end;
+            finished
+                ? std::clamp(endOfWaiting(*study_, id_, bar.range.end).value_or(bar.range.start),
+                             bar.range.start, bar.range.end)
+                : bar.range.end;
         if (split > bar.range.start) fill(bar.range.start, split, theme.waiting);
         if (finished) fill(split, bar.range.end, theme.transfer);
         if (!bar.labelled) continue;

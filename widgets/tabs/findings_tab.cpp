@@ -41,6 +41,9 @@ private:
                 {"Copy", [words] { QGuiApplication::clipboard()->setText(qs(words.whole())); }}};
             if (finding.collective != kNone || finding.trace != kNone)
                 links.insert(links.begin(), {"Show", show});
+            const auto lineUp = [&owner = workspace()] { owner.setClocks({.lineUpStarts = true}); };
+            if (finding.kind == FindingKind::UnrelatedJobs && !study().clockChoice.lineUpStarts)
+                links.insert(links.begin(), {"Line up their starts", lineUp});
             page.linkedSentence({words.message, show},
                                 finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain,
                                 std::move(links));
@@ -51,6 +54,8 @@ private:
                                        diagnosis.findings.size() - kMostShown),
                            Page::Tone::Faint);
         }
+        if (const std::string absence = describeAbsence(study()); !absence.empty())
+            page.paragraph(absence, Page::Tone::Plain);
         text_->show(std::move(page));
     }
 

@@ -44,14 +44,20 @@ void BandPainter::addBar(const Frame& frame, const RowSource& source, const Slic
     const auto id = label.kind == Kind::Communication
                         ? study.collectiveAt(source.trace, source.lane, slice.start)
                         : std::nullopt;
-    if (bar.unfinished && label.kind == Kind::Communication) bar.colour = frame.theme.waiting.rgb();
-    if (id && !bar.unfinished && study.collective(*id).evidence != Evidence::Recorder) {
+    // The end of a file is no evidence that what was open there never finished.
+    const Trace& trace = frame.job().trace(source.trace);
+    bar.cutOff = bar.unfinished && trace.cutOff &&
+                 (!trace.isDump || trace.calls.empty() || trace.calls.back().finished());
+    if (bar.unfinished && !bar.cutOff && label.kind == Kind::Communication)
+        bar.colour = frame.theme.waiting.rgb();
+    if (id && !bar.unfinished) {
         if (study.collective(*id).evidence == Evidence::Kernel &&
             study.collective(*id).op != Op::Other)
             bar.label = nameOf(study.collective(*id).op);
-        const double waitEnd = std::min(
-            to, scale.columnOf(transferStart(study, *id) - study.shift(source.trace, source.lane)));
-        if (study.figures[*id].last && waitEnd > from && !frame.scene.colourByName) {
+        const Nanos shift = study.shift(source.trace, source.lane);
+        const auto waited = endOfWaiting(study, *id, slice.end + shift);
+        const double waitEnd = waited ? std::min(to, scale.columnOf(*waited - shift)) : from;
+        if (waitEnd > from && !frame.scene.colourByName) {
             raster_.fill(from, waitEnd + 1, {frame.theme.waiting.rgb(), "waiting"});
             from = waitEnd;
         }
@@ -171,7 +177,7 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
         const QRectF box(target.left() + stretch.first / frame.pixelRatio, target.top(),
                          (stretch.last - stretch.first) / frame.pixelRatio, target.height());
         const RowRaster::Bar& bar = *stretch.bar;
-        if (bar.unfinished) {
+        if (bar.unfinished && !bar.cutOff) {
             QColor hatching = frame.theme.alarm;
             hatching.setAlpha(90);
             painter.fillRect(box, QBrush(hatching, Qt::BDiagPattern));
@@ -180,7 +186,9 @@ void BandPainter::paintRow(QPainter& painter, const Frame& frame, const PlacedBa
         const QColor ink = bar.faded ? frame.theme.faint : inkOn(bar.colour);
         if (painter.pen().color() != ink) painter.setPen(ink);
         labels_.draw(painter, box.adjusted(4, 0, -1, 0),
-                     bar.unfinished ? fmt::format("{} (unfinished)", bar.label) : bar.label,
+                     bar.unfinished
+                         ? fmt::format("{} ({})", bar.label, bar.cutOff ? "cut off" : "unfinished")
+                         : bar.label,
                      frame.asVectors);
     }
 }

@@ -18,6 +18,18 @@ namespace {
 
 constexpr int kFooterHeight = 26;
 constexpr int kLongestImageSide = 32'767;
+/// Qt's scale of quality sets only how hard a PNG is compressed.
+constexpr int kFastPng = 70;
+
+/// XML has no way to write these, and Qt passes them on.
+QByteArray withoutForbiddenCharacters(QByteArray svg) {
+    const QByteArray replacement = "\xEF\xBF\xBD";
+    svg.replace("\xEF\xBF\xBE", replacement).replace("\xEF\xBF\xBF", replacement);
+    for (char control = 0; control < ' '; ++control) {
+        if (!isSpace(control)) svg.replace(control, replacement);
+    }
+    return svg;
+}
 
 class Picture {
 public:
@@ -44,7 +56,9 @@ public:
                 held.splice(held.end(), held, found);
             } else {
                 if (held.size() == 16) held.pop_front();
-                held.emplace_back(trace, scene_.study->job().trace(trace));
+                held.emplace_back(
+                    trace, DetailReader(scene_.study->job().trace(trace).detail->as<Detail>(),
+                                        &Block::borrow));
             }
             return &held.back().second;
         };
@@ -106,7 +120,7 @@ QByteArray renderFile(const ImageRequest& request, ImageFormat format) {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     if (format == ImageFormat::Png) {
-        if (!renderImage(request).save(&buffer, "PNG"))
+        if (!renderImage(request).save(&buffer, "PNG", kFastPng))
             throw WriteError("the picture could not be encoded as PNG");
         return buffer.data();
     }
@@ -120,7 +134,9 @@ QByteArray renderFile(const ImageRequest& request, ImageFormat format) {
         svg.setTitle("Ranklane timeline");
         svg.setDescription(qs(describeJob(*request.scene.study)));
         picture.paint(svg, true);
-    } else {
+        return withoutForbiddenCharacters(buffer.data());
+    }
+    {
         QPdfWriter pdf(&buffer);
         pdf.setCreator("Ranklane");
         pdf.setResolution(72);

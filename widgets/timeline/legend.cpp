@@ -18,7 +18,7 @@ std::vector<Key> keysOf(const Study& study, const Theme& theme) {
     bool logged = false;
     bool stuck = !std::ranges::all_of(study.matching().collectives, &Collective::finished);
     for (const auto& trace : study.job().traces()) {
-        stuck = stuck || (trace->isDump && trace->unfinishedCount > 0);
+        stuck = stuck || (trace->isDump && trace->unfinishedCount > 0 && !trace->cutOff);
         for (const LaneGroup& group : trace->groups) {
             kinds |= group.kinds;
             logged = logged || (group.workKinds & maskOf(Kind::Step)) != 0;

@@ -19,6 +19,7 @@ public:
         std::string_view label;
         bool unfinished = false;
         bool faded = false;
+        bool cutOff = false;  ///< Unfinished only because its file ends.
     };
     /// The columns of a bar that nothing covers.
     struct Stretch {

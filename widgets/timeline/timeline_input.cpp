@@ -49,7 +49,7 @@ const Band* TimelineInput::currentBand() const {
 
 Nanos TimelineInput::overviewTime(int x) const {
     const Frame frame = timeline_.frame();
-    const TimeRange view = frame.study().view;
+    const TimeRange view = frame.scene.period().view;
     return TimeScale(view, view.start, frame.plotWidth())
         .timeAt(std::clamp(x - frame.headerWidth, 0, frame.plotWidth()));
 }
@@ -104,7 +104,7 @@ void TimelineInput::press(const QMouseEvent& event) {
     if (isOnDivider(frame, pressedAt_)) {
         drag_ = Drag::Divider;
     } else if (frame.overviewRect().contains(pressedAt_)) {
-        const bool onBox = rangeAtPress_ != frame.study().view &&
+        const bool onBox = rangeAtPress_ != frame.scene.period().view &&
                            rangeAtPress_.touches({overviewTime(pressedAt_.x() - 4),
                                                   overviewTime(pressedAt_.x() + 4)});
         drag_ = onBox ? Drag::OverviewMove : Drag::OverviewPick;

@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include "core/report/finding_text.h"
+#include "core/report/labels.h"
 #include "widgets/timeline/overlays.h"
 #include "widgets/timeline/ruler.h"
 
@@ -55,13 +56,13 @@ void TimelinePainter::refresh(const StudyPointer& study) {
 
 void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
     const Theme& theme = frame.theme;
-    const Overview& overview = frame.study().overview;
+    const Overview& overview = frame.scene.period().overview;
     const QRect rect = frame.overviewRect();
     const bool onGpu = std::ranges::any_of(frame.job().traces(), [](const auto& trace) {
         return (trace->groups.front().workKinds & maskOf(Kind::Compute, Kind::Step)) != 0;
     });
-    const std::array<QColor, 3> colours = {onGpu ? theme.compute : theme.hostWork, theme.transfer,
-                                           theme.copy};
+    const std::array<QColor, 4> colours = {onGpu ? theme.compute : theme.hostWork, theme.transfer,
+                                           theme.copy, theme.waiting};
     constexpr int kStep = 3;
     for (int x = 0; x < rect.width(); x += kStep) {
         const std::size_t first =
@@ -70,8 +71,8 @@ void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
                                                 static_cast<std::size_t>(rect.width()),
                                             first + 1, overview.size());
         int bottom = rect.bottom() - 2;
-        for (const std::size_t channel :
-             {Activity::Work, Activity::Copy, Activity::Communication}) {
+        for (const std::size_t channel : std::initializer_list<std::size_t>{
+                 Activity::Work, Activity::Copy, Activity::Communication, kWaitingChannel}) {
             float level = 0;
             for (std::size_t i = first; i < last; ++i)
                 level += overview[i].at(channel) / static_cast<float>(last - first);
@@ -82,7 +83,7 @@ void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
                                  colours.at(channel));
         }
     }
-    const TimeRange view = frame.study().view;
+    const TimeRange view = frame.scene.period().view;
     if (frame.scene.range != view) {
         const double left =
             rect.left() + ratio(frame.scene.range.start - view.start, view.length()) * rect.width();
@@ -100,8 +101,8 @@ void TimelinePainter::paintOverview(QPainter& painter, const Frame& frame) {
         painter.drawRect(box);
     }
     painter.setPen(theme.faint);
-    plain_.draw(painter, QRectF(10, 0, frame.headerWidth - 14, rect.height()), "Whole job",
-                frame.asVectors);
+    plain_.draw(painter, QRectF(10, 0, frame.headerWidth - 14, rect.height()),
+                titleOf(frame.job(), frame.scene.period()), frame.asVectors);
 }
 
 void TimelinePainter::paintHeader(QPainter& painter, const Frame& frame, const PlacedBand& placed,

@@ -12,10 +12,9 @@ std::vector<CollectiveId> usableCollectives(const AttemptView& view, bool fromDu
     std::vector<CollectiveId> usable;
     for (const CollectiveId id : view.listed) {
         const Collective& collective = study.collective(id);
-        const bool doubtful = collective.matchedBy == MatchedBy::UnconfirmedOrder &&
-                              study.figures[id].partial && collective.evidence == Evidence::Kernel;
-        if (collective.memberCount > 1 && collective.finished && !doubtful &&
-            (collective.evidence == Evidence::Recorder) == fromDumps)
+        // A pipeline's stages wait for each other by design, so sends earn no blame.
+        if (collective.memberCount > 1 && collective.finished && collective.op != Op::SendRecv &&
+            !isDoubtful(study, id) && (collective.evidence == Evidence::Recorder) == fromDumps)
             usable.push_back(id);
     }
     return usable;
@@ -23,17 +22,19 @@ std::vector<CollectiveId> usableCollectives(const AttemptView& view, bool fromDu
 
 }  // namespace
 
-bool hasEveryArrival(const Study& study, CollectiveId id) {
-    const Collective& collective = study.collective(id);
-    return collective.op != Op::SendRecv && collective.memberCount == study.groupOf(id).seen.size();
-}
-
 ArrivalEvidence chooseArrivalEvidence(const AttemptView& view) {
+    using Source = ArrivalEvidence::Source;
     const Study& study = view.study;
     ArrivalEvidence evidence{usableCollectives(view, false)};
-    if (std::ranges::none_of(evidence.collectives,
-                             [&](CollectiveId id) { return hasEveryArrival(study, id); }))
-        evidence = {usableCollectives(view, true), true};
+    if (evidence.collectives.empty()) {
+        evidence = {usableCollectives(view, true), Source::EnqueueTimes};
+        const auto isUntimed = [&](CollectiveId id) { return !study.figures[id].transfer; };
+        if (2 * std::ranges::count_if(evidence.collectives, isUntimed) <
+            std::ssize(evidence.collectives)) {
+            evidence.source = Source::DumpedDurations;
+            std::erase_if(evidence.collectives, isUntimed);
+        }
+    }
     std::ranges::stable_sort(evidence.collectives, {},
                              [&](CollectiveId id) { return study.figures[id].lastArrival; });
     return evidence;
@@ -41,7 +42,7 @@ ArrivalEvidence chooseArrivalEvidence(const AttemptView& view) {
 
 std::optional<Finding> remarkOnSlowStart(const AttemptView& view, const ArrivalEvidence& evidence) {
     const Study& study = view.study;
-    if (evidence.fromDumps || evidence.collectives.empty()) return std::nullopt;
+    if (evidence.fromDumps() || evidence.collectives.empty()) return std::nullopt;
     const CollectiveId first = evidence.collectives.front();
     const Figures& figures = study.figures[first];
     const Nanos skew = figures.skew().value_or(0);

@@ -4,17 +4,22 @@
 
 namespace ranklane {
 
-/// The collectives whose arrival times can show who is late.
+/// The collectives that can show who is late, from the best source that there is.
 struct ArrivalEvidence {
+    enum class Source : std::uint8_t {
+        Profiles,
+        /// Members end together, so the one with the shortest duration came last.
+        DumpedDurations,
+        /// When hosts enqueued the calls. GPUs may have had other work until later.
+        EnqueueTimes,
+    };
     std::vector<CollectiveId> collectives;  ///< By last arrival.
-    /// Dumps' enqueue times serve only where there is no profile.
-    bool fromDumps = false;
+    Source source = Source::Profiles;
+
+    bool fromDumps() const { return source != Source::Profiles; }
 };
 
 ArrivalEvidence chooseArrivalEvidence(const AttemptView& view);
-
-/// False for a send, and where a rank had not yet begun to record: the last to arrive is unknown.
-bool hasEveryArrival(const Study& study, CollectiveId id);
 
 /// Start-up earns no blame, but it is worth a word where it is much of the recording.
 std::optional<Finding> remarkOnSlowStart(const AttemptView& view, const ArrivalEvidence& evidence);

@@ -1,81 +1,69 @@
 #include <set>
 
 #include "core/analysis/findings/finders.h"
-#include "core/analysis/findings/wait_graph.h"
+#include "core/analysis/findings/program_order.h"
+#include "core/analysis/findings/wait_cycles.h"
 #include "core/base/sort_unique.h"
 
 namespace ranklane {
 namespace {
 
 constexpr std::size_t kLongestChain = 8;
+/// Dumps that are closer together than this are of one round, taken while the job moved.
+constexpr Nanos kLongestRound = 10 * kSecond;
 
-/// Training repeats itself, so the group of a rank's next call is that of the call which followed
-/// the longest earlier repeat of its last ones.
-std::optional<std::uint32_t> groupDueNext(const AttemptView& view, int rank) {
-    const Study& study = view.study;
-    constexpr std::size_t kLongestContext = 64;
-    const auto worker = study.job().workerOfRank(rank, view.id);
-    if (!worker) return std::nullopt;
-    const std::uint32_t index = study.job().workers()[*worker].captures.back().trace;
-    const std::vector<CollectiveCall>& calls = study.job().trace(index).calls;
-    std::optional<std::uint32_t> group;
-    std::size_t longest = 0;
-    for (std::size_t next = calls.size(); next-- > 1 && longest < kLongestContext;) {
-        std::size_t length = 0;
-        while (length < std::min(next, kLongestContext) &&
-               calls[next - 1 - length].shape == calls[calls.size() - 1 - length].shape)
-            ++length;
-        if (length <= longest) continue;
-        longest = length;
-        group = study.collective(study.matching().idOf({index, static_cast<std::uint32_t>(next)}))
-                    .group;
-    }
-    return group;
+using Wanted = HangFigures::Wanted;
+
+HangFigures::Wait waitAt(const Blockage& blockage) {
+    return {blockage.collective, blockage.inside, blockage.awaited};
 }
 
 class HangFinder {
 public:
     explicit HangFinder(const AttemptView& view)
-        : view_(view), study_(view.study), graph_(buildWaitGraph(view)) {}
+        : view_(view), study_(view.study), graph_(buildWaitGraph(view)) {
+        timedOut_ = std::ranges::any_of(graph_.blockages, &Blockage::timedOut) ||
+                    std::ranges::any_of(view.attempt().traces, [&](std::uint32_t trace) {
+                        return !view.job().trace(trace).timeouts.empty();
+                    });
+    }
 
-    /// Each kind of cause is considered only if no surer one explains the hang.
+    /// Surer causes come first, and each later one is considered only for what they leave open.
     std::vector<Finding> run() {
-        if (graph_.blockages.empty() ||
-            graph_.dumpCount * 2 < graph_.dumpCount + graph_.lostRanks.size()) {
-            // With most dumps missing, only a rank that has one and is waited for can be named.
-            if (!graph_.blockages.empty()) findAbsentAndStalled();
-            return std::move(findings_);
+        if (graph_.blockages.empty()) return {};
+        findAbsentAndStalled();
+        // With most dumps missing, only a rank that has one and is waited for can be named.
+        const bool hasMostDumps = graph_.dumps.size() >= graph_.lostRanks.size();
+        if (hasMostDumps) {
+            heldUp_ = graph_.heldUpByLost();
+            findStuckInside();
+            findDeadlock();
+            findLostDumps();
         }
-        const std::vector<int> culprits = findAbsentAndStalled();
-        findDeadlock(culprits);
-        if (findings_.empty()) findLostDumps();
-        if (findings_.empty()) findStuckInside();
+        if (wasRunning()) return {undecided(FindingKind::StillRunning)};
+        if (findings_.empty() && hasMostDumps) return {undecided(FindingKind::InFlight)};
         return std::move(findings_);
     }
 
 private:
-    static HangFigures::Wait waitAt(const Blockage& blockage) {
-        return {blockage.collective, blockage.inside, blockage.awaited};
-    }
-
     /// Adds a finding with all who wait behind it, and returns its figures.
     HangFigures& report(const Blockage& blockage, FindingKind kind,
-                        const std::vector<int>& culprits) {
+                        const std::vector<int>& culprits, Wanted wanted = Wanted::Nothing) {
         Finding finding = findingAbout(study_, blockage.collective, kind);
         finding.ranks = culprits;
+        finding.isSure = wanted == Wanted::Nothing && kind != FindingKind::MissingDump;
         std::vector<int> causes = culprits;
         causes.insert(causes.end(), blockage.inside.begin(), blockage.inside.end());
         finding.victims = blockage.inside;
-        // The chain behind a culprit is the same for each collective that waits on it.
-        HangFigures figures{
-            .wait = waitAt(blockage),
-            .sharesChain =
-                !culprits.empty() && std::ranges::count(findings_, culprits, &Finding::ranks) > 0};
+        HangFigures figures{.wait = waitAt(blockage), .wanted = wanted};
         for (const std::size_t index : graph_.behind(causes)) {
             const Blockage& link = graph_.blockages[index];
-            if (&link == &blockage) continue;
+            if (link.collective == blockage.collective) continue;
             finding.victims.insert(finding.victims.end(), link.inside.begin(), link.inside.end());
-            if (figures.sharesChain) continue;
+            // The transfers of one batch are told once.
+            const HangFigures::Wait& last =
+                figures.behind.empty() ? figures.wait : figures.behind.back();
+            if (last.inside == link.inside && last.awaited == link.awaited) continue;
             if (figures.behind.size() + 1 < kLongestChain)
                 figures.behind.push_back(waitAt(link));
             else
@@ -84,46 +72,100 @@ private:
         sortUnique(finding.victims);
         std::erase_if(finding.victims,
                       [&](int rank) { return std::ranges::binary_search(culprits, rank); });
+        blamed_.insert(culprits.begin(), culprits.end());
+        explained_.insert(causes.begin(), causes.end());
+        explained_.insert(finding.victims.begin(), finding.victims.end());
         findings_.push_back(std::move(finding));
         return findings_.back().figures.emplace<HangFigures>(std::move(figures));
     }
 
-    /// The blockage that `rank` alone is still in, though another member has finished it.
+    Finding undecided(FindingKind kind) const {
+        const Blockage& first = graph_.blockages.front();
+        Finding finding = findingAbout(study_, first.collective, kind);
+        HangFigures& figures = finding.figures.emplace<HangFigures>(HangFigures{waitAt(first)});
+        for (const auto& [rank, dump] : graph_.earlier) figures.earlier.push_back(rank);
+        return finding;
+    }
+
+    /// A rank that crashes may dump at once, so only the others' signs of life count.
+    bool wasRunning() const {
+        if (timedOut_) return false;
+        const Job& job = study_.job();
+        const bool fewAreBlamed = blamed_.size() * 2 <= graph_.dumps.size();
+        Nanos latest = -kMaxTime;
+        for (const auto& [rank, dump] : graph_.dumps) {
+            if (job.trace(dump.trace).wasRunning && !(fewAreBlamed && blamed_.contains(rank)))
+                return true;
+            latest = std::max(latest, lastEnqueue(dump));
+        }
+        return std::ranges::any_of(graph_.earlier, [&](const auto& each) {
+            return latest - lastEnqueue(each.second) < kLongestRound;
+        });
+    }
+
+    Nanos lastEnqueue(const DumpProgress& dump) const {
+        const std::vector<CollectiveCall>& calls = study_.job().trace(dump.trace).calls;
+        return calls.empty() ? 0 : calls.back().start;
+    }
+
+    /// The blockage that `rank` alone is still in, though another member has finished it. Where no
+    /// GPU is involved, that only shows that its dump was taken first.
     const Blockage* stallOf(int rank) const {
         const auto own = graph_.blockedAt.find(rank);
         if (own == graph_.blockedAt.end() || graph_.waitsForAnyone(rank)) return nullptr;
-        const Blockage& blockage = graph_.blockages[own->second.front()];
-        return blockage.finished.empty() ? nullptr : &blockage;
+        // A batch ends only when all of its transfers have.
+        const Blockage& blockage = graph_.blockages[*std::ranges::min_element(
+            own->second, {}, [&](std::size_t i) { return graph_.blockages[i].finished.size(); })];
+        const bool onHost = study_.groupOf(blockage.collective).stated.runsOnHost;
+        return blockage.finished.empty() || (onHost && !timedOut_) ? nullptr : &blockage;
     }
 
-    std::vector<int> findAbsentAndStalled() {
-        // Several groups may miss one rank. The call that it should have made first is told first.
-        std::vector<std::pair<bool, const Blockage*>> ordered;
-        for (const Blockage& blockage : graph_.blockages) {
-            const bool isDue = !blockage.awaited.empty() &&
-                               !graph_.blockedAt.contains(blockage.awaited.front()) &&
-                               groupDueNext(view_, blockage.awaited.front()) ==
-                                   study_.collective(blockage.collective).group;
-            ordered.emplace_back(isDue, &blockage);
-        }
-        std::ranges::stable_partition(ordered, [](const auto& each) { return each.first; });
-        std::vector<int> culprits;
-        for (const auto& [isDue, each] : ordered) {
-            const Blockage& blockage = *each;
+    /// Whether `blockage` is at the call that its first awaited rank should have made next.
+    bool isDue(const Blockage& blockage) const {
+        if (blockage.awaited.empty() || graph_.blockedAt.contains(blockage.awaited.front()))
+            return false;
+        const DumpProgress& dump = graph_.dumps.at(blockage.awaited.front());
+        return dump.isBeforeCall
+                   ? dump.blockedAt.front() == blockage.collective
+                   : groupDueNext(study_, dump) == study_.collective(blockage.collective).group;
+    }
+
+    void findAbsentAndStalled() {
+        // Several groups may miss one rank. It is told once, at the call that was due first.
+        std::vector<const Blockage*> ordered;
+        for (const Blockage& blockage : graph_.blockages) ordered.push_back(&blockage);
+        std::ranges::stable_partition(ordered, [&](const Blockage* each) { return isDue(*each); });
+        for (const Blockage* blockage : ordered) {
             std::vector<int> absent;
+            std::vector<int> unstarted;
             std::vector<int> stalled;
-            for (const int rank : blockage.awaited) {
+            for (const int rank : blockage->awaited) {
+                if (blamed_.contains(rank)) continue;
                 if (!graph_.blockedAt.contains(rank))
-                    absent.push_back(rank);
+                    (graph_.dumps.at(rank).isBeforeCall ? unstarted : absent).push_back(rank);
                 else if (stallOf(rank) != nullptr)
                     stalled.push_back(rank);
             }
-            if (!absent.empty()) report(blockage, FindingKind::MissingRank, absent);
-            if (!stalled.empty()) reportStall(blockage, stalled);
-            culprits.insert(culprits.end(), absent.begin(), absent.end());
-            culprits.insert(culprits.end(), stalled.begin(), stalled.end());
+            if (!absent.empty()) report(*blockage, FindingKind::MissingRank, absent);
+            if (!unstarted.empty()) report(*blockage, FindingKind::NeverStarted, unstarted);
+            if (!stalled.empty()) reportStall(*blockage, stalled);
         }
-        return culprits;
+        doubtIfTransfersAreHidden();
+    }
+
+    /// One of several ranks that are in no call may only be in a receive from another.
+    void doubtIfTransfersAreHidden() {
+        const auto hidesTransfers = [&](int rank) {
+            return std::ranges::any_of(graph_.dumps.at(rank).groups, [&](const auto& each) {
+                return study_.matching().groups[each.first].stated.hidesTransfers;
+            });
+        };
+        if (blamed_.size() + graph_.lostRanks.size() < 2) return;
+        for (Finding& finding : findings_) {
+            if (std::ranges::none_of(finding.ranks, hidesTransfers)) continue;
+            finding.isSure = false;
+            std::get<HangFigures>(finding.figures).wanted = Wanted::Transfers;
+        }
     }
 
     void reportStall(const Blockage& blockage, const std::vector<int>& stalled) {
@@ -134,85 +176,128 @@ private:
         findings_.back().collective = figures.stalls.front().collective;
     }
 
-    /// Of the waiting ranks that no culprit explains, peels off those who wait for no such rank or
-    /// for whom none waits. What is left is in a cycle.
-    void findDeadlock(const std::vector<int>& culprits) {
-        std::set<std::size_t> left;
-        for (std::size_t i = 0; i < graph_.blockages.size(); ++i) left.insert(i);
-        for (const std::size_t index : graph_.behind(culprits)) left.erase(index);
-        const auto linked = [&](const std::vector<int>& ranks,
-                                const std::map<int, std::vector<std::size_t>>& edges) {
-            return std::ranges::any_of(ranks, [&](int rank) {
-                const auto found = edges.find(rank);
-                return found != edges.end() &&
-                       std::ranges::any_of(found->second,
-                                           [&](std::size_t i) { return left.contains(i); });
-            });
-        };
-        for (std::size_t before = 0; before != left.size();) {
-            before = left.size();
-            for (auto each = left.begin(); each != left.end();) {
-                const Blockage& blockage = graph_.blockages[*each];
-                const bool inCycle = linked(blockage.awaited, graph_.blockedAt) &&
-                                     linked(blockage.inside, graph_.awaitedBy);
-                each = inCycle ? std::next(each) : left.erase(each);
-            }
+    void findDeadlock() {
+        std::vector<int> explained = heldUp_;
+        explained.insert(explained.end(), blamed_.begin(), blamed_.end());
+        const WaitCycle cycle = findCycle(graph_, explained);
+        if (cycle.ranks.empty()) return;
+        if (const auto stop = findStopBehindCycle(view_, graph_, cycle)) {
+            report(*stop, FindingKind::MissingRank, stop->awaited);
+            return;
         }
-        if (left.empty()) return;
-        std::vector<int> cycle;
-        for (const std::size_t index : left) {
-            for (const int rank : graph_.blockages[index].inside) {
-                if (linked({rank}, graph_.awaitedBy)) cycle.push_back(rank);
-            }
-        }
-        sortUnique(cycle);
-        const Blockage& first = graph_.blockages[*left.begin()];
-        const Blockage& second =
-            graph_.blockages[*std::next(left.begin(), left.size() > 1 ? 1 : 0)];
-        report(first, FindingKind::Deadlock, cycle).counterpart = waitAt(second);
+        const Blockage& second = *cycle.blockages[cycle.blockages.size() > 1 ? 1 : 0];
+        const bool mayBeEarly = std::ranges::any_of(
+            cycle.ranks, [&](int rank) { return graph_.dumps.at(rank).onlyTransfers; });
+        report(*cycle.blockages.front(), FindingKind::Deadlock, cycle.ranks,
+               mayBeEarly ? Wanted::Transfers : Wanted::Nothing)
+            .counterpart = waitAt(second);
     }
 
-    void findLostDumps() {
+    /// Everyone arrived. That is a fault only if time ran out, or GPUs wait on it: a healthy job
+    /// that is dumped in mid-step looks the same.
+    bool isStuck(const Blockage& blockage) const {
+        const ProcessGroup& group = study_.groupOf(blockage.collective).stated;
+        const auto anyInside = [&](auto test) {
+            return std::ranges::any_of(blockage.inside, test);
+        };
+        if (!blockage.awaited.empty() || (group.members.empty() && !graph_.lostRanks.empty()) ||
+            (blockage.isTransfer && !blockage.finished.empty()))
+            return false;
+        if (anyInside([&](int rank) {
+                return explained_.contains(rank) || std::ranges::binary_search(heldUp_, rank);
+            }))
+            return false;
+        // A GPU may be before its call, waiting for a receive that was posted early.
+        if ((!findings_.empty() || !heldUp_.empty()) &&
+            anyInside([&](int rank) { return !graph_.dumps.at(rank).postedEarly.empty(); }))
+            return false;
+        // Where GPUs are known to be inside, a transfer is held up by the rest of its batch.
+        if (group.timesStarts && anyInside([&](int rank) { return graph_.waitsForAnyone(rank); }))
+            return false;
+        return timedOut_ || (!group.runsOnHost &&
+                             anyInside([&](int rank) { return graph_.awaitedBy.contains(rank); }));
+    }
+
+    /// One stalled GPU can leave several calls so, and the dumps do not say which is the first.
+    void findStuckInside() {
+        std::vector<const Blockage*> stuck;
+        std::vector<int> suspects;
         for (const Blockage& blockage : graph_.blockages) {
-            if (blockage.awaited.empty() && blockage.finished.empty() && !blockage.lost.empty())
-                report(blockage, FindingKind::MissingDump, blockage.lost);
+            if (!isStuck(blockage)) continue;
+            stuck.push_back(&blockage);
+            suspects.insert(suspects.end(), blockage.inside.begin(), blockage.inside.end());
+        }
+        if (stuck.empty()) return;
+        sortUnique(suspects);
+        if (stuck.front()->inside.size() == graph_.dumps.size()) suspects.clear();
+        report(*stuck.front(),
+               stuck.front()->finished.empty() ? FindingKind::StuckCollective
+                                               : FindingKind::StuckBehindPeers,
+               suspects, suspects.size() > 1 ? Wanted::Timing : Wanted::Nothing);
+    }
+
+    /// By rank: the first blockage that waits for it, and for nobody who has a dump.
+    std::map<int, const Blockage*> findAwaitedLost() const {
+        std::map<int, const Blockage*> awaited;
+        const auto isOpen = [&](const Blockage& each) {
+            return each.awaited.empty() && each.finished.empty();
+        };
+        for (const Blockage& blockage : graph_.blockages) {
+            if (!isOpen(blockage)) continue;
+            for (const int rank : blockage.lost) awaited.try_emplace(rank, &blockage);
         }
         // Where dumps state no members, a lost rank may belong to any group.
         for (const Blockage& blockage : graph_.blockages) {
-            const bool membersUnknown = study_.groupOf(blockage.collective).stated.members.empty();
-            if (findings_.empty() && membersUnknown && blockage.awaited.empty() &&
-                !graph_.lostRanks.empty())
-                report(blockage, FindingKind::MissingDump, graph_.lostRanks);
+            if (!awaited.empty() || !isOpen(blockage) ||
+                !study_.groupOf(blockage.collective).stated.members.empty())
+                continue;
+            for (const int rank : graph_.lostRanks) awaited.try_emplace(rank, &blockage);
         }
+        return awaited;
     }
 
-    /// Everyone arrived. That is a fault only if others wait on it or time ran out: a healthy job
-    /// that is dumped in mid-step looks the same.
-    void findStuckInside() {
-        const bool timedOut = std::ranges::any_of(view_.attempt().traces, [&](std::uint32_t trace) {
-            return !view_.job().trace(trace).timeouts.empty();
-        });
-        for (const Blockage& blockage : graph_.blockages) {
-            const bool isAwaited = std::ranges::any_of(
-                blockage.inside, [&](int rank) { return graph_.awaitedBy.contains(rank); });
-            if (!blockage.awaited.empty() || (!isAwaited && !timedOut && !blockage.timedOut))
-                continue;
-            const bool everyone = blockage.inside.size() == graph_.dumpCount;
-            report(blockage,
-                   blockage.finished.empty() ? FindingKind::StuckCollective
-                                             : FindingKind::StuckBehindPeers,
-                   everyone ? std::vector<int>() : blockage.inside);
+    /// A lost rank is blamed only where it cannot have been waiting for somebody else.
+    void findLostDumps() {
+        const std::map<int, const Blockage*> awaited = findAwaitedLost();
+        if (awaited.empty()) return;
+        std::vector<int> idle;
+        for (const auto& [rank, dump] : graph_.dumps) {
+            if (!graph_.blockedAt.contains(rank) && !blamed_.contains(rank)) idle.push_back(rank);
         }
+        std::vector<int> others(explained_.begin(), explained_.end());
+        others.insert(others.end(), idle.begin(), idle.end());
+        others.insert(others.end(), graph_.lostRanks.begin(), graph_.lostRanks.end());
+        sortUnique(others);
+        const bool hasRivals = others.size() > 1;
+
+        std::map<const Blockage*, std::vector<int>> sure;
+        std::vector<int> suspects;
+        for (const auto& [rank, blockage] : awaited) {
+            suspects.push_back(rank);
+            if (!hasRivals || (awaited.size() <= kMostLostAsked &&
+                               !mayWaitElsewhere(study_, graph_, *blockage, rank, others)))
+                sure[blockage].push_back(rank);
+        }
+        for (const auto& [blockage, ranks] : sure)
+            report(*blockage, FindingKind::MissingDump, ranks);
         if (!findings_.empty()) return;
-        Finding finding =
-            findingAbout(study_, graph_.blockages.front().collective, FindingKind::InFlight);
-        finding.figures = HangFigures{waitAt(graph_.blockages.front())};
-        findings_.push_back(std::move(finding));
+
+        const Blockage& first = *awaited.begin()->second;
+        if (idle.empty() || idle.size() * 2 > graph_.dumps.size())
+            report(first, FindingKind::MissingDump, graph_.lostRanks, Wanted::Dumps);
+        else
+            report(first, FindingKind::IdleBesideLost, idle, Wanted::Dumps).lost = suspects;
     }
+
+    static constexpr std::size_t kMostLostAsked = 256;
 
     const AttemptView& view_;
     const Study& study_;
     WaitGraph graph_;
+    bool timedOut_ = false;
+    std::vector<int> heldUp_;  ///< By lost ranks. Sorted.
+    std::set<int> blamed_;
+    std::set<int> explained_;  ///< Those, and all who wait behind them.
     std::vector<Finding> findings_;
 };
 

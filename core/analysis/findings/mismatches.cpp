@@ -17,8 +17,8 @@ std::optional<std::int64_t> sharedElements(const CallShape& shape) {
         case Op::Gather:
         case Op::Send: return shape.inputElements;
         case Op::AllGather:
-        case Op::Scatter:
         case Op::Recv: return shape.outputElements;
+        case Op::Scatter: return shape.shardElements();
         default: return std::nullopt;
     }
 }
@@ -79,8 +79,10 @@ Finding report(const Study& study, CollectiveId id, const Aspect& aspect,
         list.insert(list.end(), side.ranks.begin(), side.ranks.end());
     }
     sortUnique(finding.ranks);
+    sortUnique(finding.victims);
     if (auto source = study.job().sourceOf(sides.front().example))
         finding.source = std::move(source);
+    finding.isSure = !tie;
     return finding;
 }
 
@@ -90,6 +92,14 @@ bool isSure(const Study& study, CollectiveId id) {
     return study.collective(id).matchedBy == MatchedBy::PeerOrder &&
            std::ranges::all_of(study.members(id), [&](const Member& member) {
                return study.job().trace(member.call.trace).holdsFirstCall;
+           });
+}
+
+bool wasSurvived(const AttemptView& view, const Collective& mismatch) {
+    return mismatch.finished && std::ranges::any_of(view.collectives, [&](CollectiveId id) {
+               const Collective& later = view.study.collective(id);
+               return later.group == mismatch.group && later.seq > mismatch.seq && later.finished &&
+                      later.memberCount == mismatch.memberCount;
            });
 }
 
@@ -109,6 +119,13 @@ std::vector<Finding> findMismatches(const AttemptView& view) {
             earliest = {report(study, id, aspect, sides)};
             break;
         }
+    }
+    for (Finding& finding : earliest) {
+        auto& figures = std::get<MismatchFigures>(finding.figures);
+        figures.wasSurvived = wasSurvived(view, study.collective(finding.collective));
+        std::ranges::set_difference(ranksOfGroup(study, study.groupOf(finding.collective)),
+                                    study.ranksOf(finding.collective),
+                                    std::back_inserter(figures.absent));
     }
     return earliest;
 }

@@ -16,7 +16,7 @@ std::map<std::uint32_t, GroupLateness> measureLateness(const Study& study,
     std::map<std::uint32_t, GroupLateness> lateness;
     std::vector<Nanos> times;
     for (const CollectiveId id : evidence.collectives) {
-        if (!hasEveryArrival(study, id)) continue;
+        if (study.members(id).size() != study.groupOf(id).seen.size()) continue;
         const std::span<const Member> members = study.members(id);
         times.clear();
         for (const Member& member : members) times.push_back(study.arrival(member));
@@ -33,7 +33,7 @@ std::map<std::uint32_t, GroupLateness> measureLateness(const Study& study,
 
 SteadyLateness::SteadyLateness(const Study& study, const ArrivalEvidence& evidence)
     : job_(study.job()) {
-    if (!evidence.fromDumps) return;
+    if (evidence.source != ArrivalEvidence::Source::EnqueueTimes) return;
     for (const auto& [group, ofGroup] : measureLateness(study, evidence)) {
         for (std::size_t i = 0; i < ofGroup.size(); ++i) {
             std::vector<Nanos> own = ofGroup[i];

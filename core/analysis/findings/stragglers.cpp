@@ -2,22 +2,26 @@
 
 #include "core/analysis/findings/finders.h"
 #include "core/analysis/findings/steady_lateness.h"
+#include "core/analysis/findings/time_elsewhere.h"
 #include "core/analysis/range_union.h"
 
 namespace ranklane {
 namespace {
 
 constexpr double kSmallestShare = 0.05;
+/// Hosts vary more than GPUs, and their lateness need keep nobody waiting.
+constexpr double kSmallestShareOfEnqueues = 0.15;
 constexpr double kTimesAnyOther = 3;
 constexpr int kFewestGaps = 3;
 constexpr double kSmallestGap = 0.002;
+
+using Source = ArrivalEvidence::Source;
 
 struct Arrival {
     Nanos time = 0;
     RankSlot slot = 0;
     WorkerId worker = 0;
-    /// How long the rank waited in other groups since it last met this one.
-    Nanos waitedElsewhere = 0;
+    Nanos elsewhere = 0;    ///< See TimeElsewhere.
     Nanos left = kMaxTime;  ///< Where its end is measured.
 };
 
@@ -29,7 +33,8 @@ struct Account {
     Nanos credit = 0;  ///< The length of all delays.
     Nanos widest = 0;
     CollectiveId widestAt = kNone;
-    Nanos waited = 0;
+    std::set<std::uint32_t> windows;  ///< Those in which it was compared with others.
+    Nanos observed = 0;
 
     void settle() {
         std::ranges::sort(gaps, {}, &TimeRange::start);
@@ -46,26 +51,29 @@ public:
           firstWorker_(view.attempt().firstWorker),
           evidence_(evidence),
           steady_(steady),
-          accounts_(view.workers().size()) {
+          elsewhere_(view, evidence),
+          accounts_(view.workers().size()),
+          hasEveryRank_(std::ssize(accounts_) >= view.leastWorldSize()) {
         for (WorkerId i = 0; i < accounts_.size(); ++i) accounts_[i].worker = firstWorker_ + i;
     }
 
     std::vector<Finding> run() {
-        std::set<std::pair<std::uint32_t, std::uint32_t>> started;
+        // At the edges of a window, some ranks are not yet recording, or no longer.
+        std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> mostMembers;
+        const auto mostOf = [&](CollectiveId id) -> std::uint32_t& {
+            return mostMembers[{study_.collective(id).group, windowOf(id)}];
+        };
+        for (const CollectiveId id : evidence_.collectives)
+            mostOf(id) = std::max(mostOf(id), study_.collective(id).memberCount);
         for (const CollectiveId id : evidence_.collectives) {
-            // A pipeline stage waits for its neighbour by design, and a group's first collective
-            // of a window shows only who was slow to start. Such waits earn no blame, but make
-            // ranks late.
-            const Collective& collective = study_.collective(id);
-            if (hasEveryArrival(study_, id) &&
-                !started.emplace(collective.group, windowOf(id)).second)
-                count(id);
-            else
-                addWaits(id);
+            if (study_.collective(id).memberCount == mostOf(id)) count(id);
         }
-        for (const auto& [window, range] : counted_)
-            observed_ = saturatingSum(observed_, range.length());
-        for (Account& account : accounts_) account.settle();
+        for (Account& account : accounts_) {
+            account.settle();
+            for (const std::uint32_t window : account.windows)
+                account.observed = saturatingSum(account.observed, counted_[window].length());
+            account.observed = std::max(account.observed, account.credit);
+        }
         std::vector<Finding> findings;
         for (const Account& account : chooseStragglers()) findings.push_back(report(account));
         return findings;
@@ -78,42 +86,32 @@ private:
         return study_.job().windowOf(study_.job().partOf(study_.members(id).front().call));
     }
 
-    void addWaits(CollectiveId id) {
-        for (const Member& member : study_.members(id)) {
-            // A send can be over before its receiver comes.
-            const CollectiveCall& call = study_.job().call(member.call);
-            Nanos& waited = accountOf(member.worker).waited;
-            waited = saturatingSum(waited,
-                                   std::min(study_.figures[id].lastArrival - study_.arrival(member),
-                                            call.duration().value_or(kMaxTime)));
+    Arrival arrivalOf(CollectiveId id, const Member& member, Nanos elsewhere) const {
+        Arrival arrival{study_.arrival(member), member.slot, member.worker, elsewhere};
+        if (evidence_.source == Source::Profiles) {
+            arrival.left = study_.aligned(member.call).end;
+        } else if (evidence_.source == Source::EnqueueTimes) {
+            arrival.time -= steady_.of(study_.collective(id).group, member.slot);
+        } else {
+            arrival.left = study_.figures[id].lastArrival;
+            arrival.time = arrival.left - study_.job().call(member.call).duration().value_or(0);
         }
+        return arrival;
     }
 
     void count(CollectiveId id) {
-        const std::uint32_t group = study_.collective(id).group;
-        std::vector<Nanos>& waitedBefore = waitedAtLastMeeting_[group];
-        const std::vector<RankSlot>& seen = study_.groupOf(id).seen;
-        waitedBefore.resize(seen.size());
-        const auto before = [&](RankSlot slot) -> Nanos& {
-            return waitedBefore[static_cast<std::size_t>(std::ranges::lower_bound(seen, slot) -
-                                                         seen.begin())];
-        };
-
         arrivals_.clear();
         for (const Member& member : study_.members(id)) {
-            arrivals_.push_back({study_.arrival(member) - steady_.of(group, member.slot),
-                                 member.slot, member.worker,
-                                 accountOf(member.worker).waited - before(member.slot)});
-            if (!evidence_.fromDumps) arrivals_.back().left = study_.aligned(member.call).end;
+            const std::optional<Nanos> elsewhere = elsewhere_.before(member.call);
+            if (!elsewhere) return;
+            arrivals_.push_back(arrivalOf(id, member, *elsewhere));
         }
         std::ranges::sort(arrivals_, {},
                           [](const Arrival& each) { return std::pair(each.time, each.slot); });
-        counted_[windowOf(id)].include({arrivals_.front().time, arrivals_.back().time});
+        const std::uint32_t window = windowOf(id);
+        counted_[window].include({arrivals_.front().time, arrivals_.back().time});
+        for (const Arrival& each : arrivals_) accountOf(each.worker).windows.insert(window);
         creditWidestGap(id);
-        for (const Arrival& each : arrivals_) {
-            Nanos& waited = accountOf(each.worker).waited;
-            before(each.slot) = waited = saturatingSum(waited, arrivals_.back().time - each.time);
-        }
     }
 
     /// Counting who is last would mislead, since most gaps are microseconds.
@@ -130,36 +128,52 @@ private:
             std::ranges::max(std::span(arrivals_).first(firstLate), {}, &Arrival::left).left;
         const Nanos end = std::min(arrivals_[firstLate].time, lastLeft);
         const Nanos waited = end - arrivals_[firstLate - 1].time;
+        // Unless it ended right after the last came, all may have waited for an absent member.
+        const Arrival& last = arrivals_.back();
+        if (mayLackMembers(id) && last.left - last.time > waited / 2) return;
         for (std::size_t i = firstLate; i < arrivals_.size(); ++i) {
-            // A rank that is late because it waited in another group is a victim, not a cause.
-            const Nanos inherited = std::max<Nanos>(
-                0, arrivals_[i].waitedElsewhere - arrivals_[firstLate - 1].waitedElsewhere);
+            const Nanos inherited =
+                std::max<Nanos>(0, arrivals_[i].elsewhere - arrivals_[firstLate - 1].elsewhere);
             const Nanos gap = waited - inherited;
             if (gap <= 0) continue;
             Account& account = accountOf(arrivals_[i].worker);
-            account.gaps.push_back({end - gap, end});
+            // Durations say how long each wait was, but not when. None overlaps the one before.
+            const bool follows =
+                evidence_.source == Source::DumpedDurations && !account.gaps.empty();
+            const Nanos start =
+                follows ? std::clamp(account.gaps.back().end, end - gap, kMaxTime) : end - gap;
+            account.gaps.push_back({start, start + gap});
             if (gap > account.widest)
                 std::tie(account.widest, account.widestAt) = std::pair(gap, id);
         }
     }
 
-    std::ptrdiff_t countWide(const std::vector<TimeRange>& gaps) const {
+    bool mayLackMembers(CollectiveId id) const {
+        const Figures& figures = study_.figures[id];
+        // A group of unknown size is whole if every rank is loaded, and all who use it are here.
+        if (figures.groupSize || !hasEveryRank_) return figures.partial;
+        return study_.members(id).size() < study_.groupOf(id).seen.size();
+    }
+
+    static std::ptrdiff_t countWide(const std::vector<TimeRange>& gaps, Nanos observed) {
         return std::ranges::count_if(
-            gaps, [&](TimeRange gap) { return ratio(gap.length(), observed_) > kSmallestGap; });
+            gaps, [&](TimeRange gap) { return ratio(gap.length(), observed) > kSmallestGap; });
     }
 
     /// The smallest set of top ranks, at most half, that stands well clear of all others.
     std::vector<Account> chooseStragglers() {
-        std::set<RankSlot> present;
-        for (const auto& [group, waits] : waitedAtLastMeeting_)
-            present.insert(study_.matching().groups[group].seen.begin(),
-                           study_.matching().groups[group].seen.end());
+        const std::size_t present =
+            accounts_.size() -
+            static_cast<std::size_t>(std::ranges::count_if(
+                accounts_, [](const Account& each) { return each.windows.empty(); }));
         std::ranges::stable_sort(accounts_, std::greater(), &Account::credit);
 
-        for (std::size_t size = 1; size * 2 <= present.size(); ++size) {
+        const double smallestShare =
+            evidence_.source == Source::EnqueueTimes ? kSmallestShareOfEnqueues : kSmallestShare;
+        for (std::size_t size = 1; size * 2 <= present; ++size) {
             const Account& least = accounts_[size - 1];
-            if (ratio(least.credit, observed_) < kSmallestShare ||
-                countWide(least.delays) < kFewestGaps)
+            if (ratio(least.credit, least.observed) < smallestShare ||
+                countWide(least.delays, least.observed) < kFewestGaps)
                 break;
             if (static_cast<double>(least.credit) >=
                 kTimesAnyOther * static_cast<double>(accounts_[size].credit)) {
@@ -172,22 +186,23 @@ private:
     Finding report(const Account& account) const {
         const Job& job = study_.job();
         const Worker& worker = job.workers()[account.worker];
-        Finding finding = findingAbout(
-            study_, account.widestAt,
-            evidence_.fromDumps ? FindingKind::StragglerInDumps : FindingKind::Straggler);
+        Finding finding =
+            findingAbout(study_, account.widestAt,
+                         evidence_.source == Source::EnqueueTimes ? FindingKind::StragglerInDumps
+                                                                  : FindingKind::Straggler);
         if (const auto number = job.ranks()[worker.slot].number) finding.ranks = {*number};
         std::set<std::int64_t> steps;
         for (const GroupRef part : worker.captures) {
             for (const Step& step : job.trace(part.trace).steps) steps.insert(step.number);
         }
-        finding.figures =
-            StragglerFigures{.slot = worker.slot,
-                             .keptWaiting = account.credit,
-                             .observed = observed_,
-                             .collectives = countWide(account.gaps),
-                             .longestWait = account.widest,
-                             .restsOnChosenClocks = study_.clockChoice != ClockChoice(),
-                             .restsOnOneStep = steps.size() == 1};
+        finding.figures = StragglerFigures{.slot = worker.slot,
+                                           .keptWaiting = account.credit,
+                                           .observed = account.observed,
+                                           .collectives = countWide(account.gaps, account.observed),
+                                           .longestWait = account.widest,
+                                           .restsOnChosenClocks = !study_.clockChoice.automatic ||
+                                                                  !study_.clockChoice.typed.empty(),
+                                           .restsOnOneStep = steps.size() == 1};
         return finding;
     }
 
@@ -195,12 +210,11 @@ private:
     WorkerId firstWorker_;
     const ArrivalEvidence& evidence_;
     const SteadyLateness& steady_;
+    TimeElsewhere elsewhere_;
     std::vector<Account> accounts_;
-    /// By group, parallel to JobGroup::seen.
-    std::map<std::uint32_t, std::vector<Nanos>> waitedAtLastMeeting_;
+    bool hasEveryRank_;
     std::vector<Arrival> arrivals_;
     std::map<std::uint32_t, TimeRange> counted_;  ///< By profiler window.
-    Nanos observed_ = 0;
 };
 
 }  // namespace
@@ -209,7 +223,8 @@ std::vector<Finding> findStragglers(const AttemptView& view) {
     const ArrivalEvidence evidence = chooseArrivalEvidence(view);
     const SteadyLateness steady(view.study, evidence);
     std::vector<Finding> findings;
-    if (!steady.hidesStragglers()) findings = StragglerFinder(view, evidence, steady).run();
+    if (!evidence.collectives.empty() && !steady.hidesStragglers())
+        findings = StragglerFinder(view, evidence, steady).run();
     if (const auto remark = steady.remark()) findings.push_back(*remark);
     if (const auto remark = remarkOnSlowStart(view, evidence)) findings.push_back(*remark);
     return findings;

@@ -7,144 +7,103 @@
 namespace ranklane {
 namespace {
 
-/// `pg_status` also counts sends and receives. In a group that has them it is believed only if it
-/// lies this close to the collective, as it must when another member is stuck there.
-constexpr std::int64_t kStatusWindow = 8;
-
-struct Progress {
-    std::optional<std::int64_t> latestEntry;
-    std::optional<std::int64_t> lastCompleted;
-};
-
-struct Dump {
-    std::map<std::uint32_t, Progress> groups;
-    std::set<CollectiveId> blockedAt;
-};
-
-class GraphBuilder {
-public:
-    explicit GraphBuilder(const AttemptView& view)
-        : view_(view), study_(view.study), job_(view.job()) {}
-
-    WaitGraph run() {
-        const int world = view_.leastWorldSize();
-        for (const Worker& worker : view_.workers()) {
-            const std::optional<int> rank = job_.ranks()[worker.slot].number;
-            if (rank && worker.dump && !job_.trace(worker.dump->trace).cutOff)
-                readDump(*worker.dump, dumps_[*rank]);
-        }
-        graph_.dumpCount = dumps_.size();
-        for (int rank = 0; rank < world; ++rank) {
-            if (!dumps_.contains(rank)) graph_.lostRanks.push_back(rank);
-        }
-        std::set<std::pair<Nanos, CollectiveId>> blocked;
-        for (const auto& [rank, dump] : dumps_) {
-            for (const CollectiveId id : dump.blockedAt)
-                blocked.emplace(study_.figures[id].firstArrival, id);
-        }
-        for (const auto& [arrival, id] : blocked) addBlockage(id, world);
-        return std::move(graph_);
+std::vector<int> expectedIn(const AttemptView& view, const WaitGraph& graph, CollectiveId id) {
+    const Study& study = view.study;
+    const JobGroup& group = study.groupOf(id);
+    const CallShape& shape = study.shapeOf(study.members(id).front());
+    std::vector<int> ranks = study.ranksOf(id);
+    if (isPointToPoint(shape.op)) {
+        if (shape.peer) ranks.push_back(*shape.peer);
+    } else if (group.stated.members.empty() && group.stated.isDefault()) {
+        ranks = graph.lostRanks;
+        for (const auto& [rank, dump] : graph.dumps) ranks.push_back(rank);
+    } else {
+        std::ranges::copy(ranksOfGroup(study, group), std::back_inserter(ranks));
     }
+    sortUnique(ranks);
+    return ranks;
+}
 
-private:
-    void readDump(GroupRef part, Dump& dump) {
-        const std::uint32_t index = part.trace;
-        const Trace& trace = job_.trace(index);
-        const std::vector<std::uint32_t>& jobGroups = study_.matching().ofGroup[index];
-        for (std::size_t g = 0; g < jobGroups.size(); ++g)
-            dump.groups[jobGroups[g]].lastCompleted = trace.processGroups[g].lastCompleted;
-        const CollectiveCall* oldest = nullptr;
-        for (std::uint32_t c = 0; c < trace.calls.size(); ++c) {
-            const CollectiveCall& call = trace.calls[c];
-            const CallShape& shape = trace.shapes[call.shape];
-            if (shape.group == kNone) continue;
-            const bool p2p = isPointToPoint(shape.op);
-            Progress& progress = dump.groups[jobGroups[shape.group]];
-            if (p2p)
-                groupsWithP2p_.insert(jobGroups[shape.group]);
-            else
-                progress.latestEntry = std::max(progress.latestEntry.value_or(kNoSeq), call.seq);
-            if (call.finished()) continue;
-            const bool sameBatch = oldest != nullptr && p2p &&
-                                   isPointToPoint(trace.shapes[oldest->shape].op) &&
-                                   oldest->lane == call.lane && oldest->seq == call.seq;
-            if (oldest == nullptr || sameBatch)
-                dump.blockedAt.insert(study_.matching().idOf({index, c}));
-            if (oldest == nullptr) oldest = &call;
-        }
-    }
+/// Ring buffers wrap and some dumps keep only unfinished entries, so an absent one may be done.
+bool hasPassed(const Study& study, const DumpProgress& dump, CollectiveId id) {
+    const Collective& collective = study.collective(id);
+    const ProcessGroup& group = study.groupOf(id).stated;
+    const auto found = dump.groups.find(collective.group);
+    if (found == dump.groups.end() || collective.op == Op::SendRecv ||
+        isPointToPoint(collective.op) || group.numbersBatches)
+        return false;
+    const DumpProgress::InGroup& progress = found->second;
+    if (progress.latestEntry) return *progress.latestEntry > collective.seq;
+    if (!progress.lastCompleted || *progress.lastCompleted < collective.seq) return false;
+    return !group.hasTransfers;
+}
 
-    std::vector<int> expectedIn(CollectiveId id, int world) const {
-        const JobGroup& group = study_.groupOf(id);
-        const CallShape& shape = job_.shape(study_.members(id).front().call);
-        std::vector<int> ranks = study_.ranksOf(id);
-        if (isPointToPoint(shape.op)) {
-            if (shape.peer) ranks.push_back(*shape.peer);
-        } else if (group.stated.members.empty() && group.stated.isDefault()) {
-            for (int rank = 0; rank < world; ++rank) ranks.push_back(rank);
-        } else {
-            std::ranges::copy(ranksOfGroup(study_, group), std::back_inserter(ranks));
-        }
-        sortUnique(ranks);
-        return ranks;
-    }
-
-    /// Ring buffers wrap and some dumps keep only unfinished entries, so an absent one may be done.
-    bool hasPassed(const Dump& dump, const Collective& collective) const {
-        const auto found = dump.groups.find(collective.group);
-        if (found == dump.groups.end() || collective.op == Op::SendRecv ||
-            isPointToPoint(collective.op))
-            return false;
-        const Progress& progress = found->second;
-        if (progress.latestEntry) return *progress.latestEntry > collective.seq;
-        if (!progress.lastCompleted || *progress.lastCompleted < collective.seq) return false;
-        return !groupsWithP2p_.contains(collective.group) ||
-               *progress.lastCompleted - collective.seq <= kStatusWindow;
-    }
-
-    void addBlockage(CollectiveId id, int world) {
-        Blockage blockage{id};
-        std::map<int, CallState> states;
-        for (const Member& member : study_.members(id)) {
-            const CallState state = job_.call(member.call).state;
-            if (const auto number = job_.ranks()[member.slot].number) states[*number] = state;
-            blockage.timedOut = blockage.timedOut || state == CallState::TimedOut;
-        }
-        const std::size_t index = graph_.blockages.size();
-        for (const int rank : expectedIn(id, world)) {
-            const auto dump = dumps_.find(rank);
-            const auto state = states.find(rank);
-            if (dump == dumps_.end()) {
-                blockage.lost.push_back(rank);
-            } else if (dump->second.blockedAt.contains(id)) {
-                blockage.inside.push_back(rank);
-                graph_.blockedAt[rank].push_back(index);
-            } else if (state != states.end() ? state->second == CallState::Finished
-                                             : hasPassed(dump->second, study_.collective(id))) {
-                blockage.finished.push_back(rank);
-            } else {
-                blockage.awaited.push_back(rank);
-                graph_.awaitedBy[rank].push_back(index);
-            }
-        }
-        graph_.blockages.push_back(std::move(blockage));
-    }
-
-    const AttemptView& view_;
-    const Study& study_;
-    const Job& job_;
-    std::map<int, Dump> dumps_;
-    std::set<std::uint32_t> groupsWithP2p_;
-    WaitGraph graph_;
-};
+bool isInside(const DumpProgress& dump, CollectiveId id) {
+    return (!dump.isBeforeCall && std::ranges::count(dump.blockedAt, id) > 0) ||
+           std::ranges::count(dump.postedEarly, id) > 0;
+}
 
 }  // namespace
+
+Blockage describeBlockage(const AttemptView& view, const WaitGraph& graph, CollectiveId id) {
+    const Job& job = view.job();
+    Blockage blockage{id};
+    blockage.isTransfer = isPointToPoint(view.study.shapeOf(view.study.members(id).front()).op);
+    std::map<int, bool> finished;
+    for (const Member& member : view.study.members(id)) {
+        const CollectiveCall& call = job.call(member.call);
+        if (const auto number = job.ranks()[member.slot].number)
+            finished[*number] = call.finished();
+        blockage.timedOut = blockage.timedOut || call.overdue || call.state == CallState::TimedOut;
+    }
+    for (const int rank : expectedIn(view, graph, id)) {
+        const auto dump = graph.dumps.find(rank);
+        const auto own = finished.find(rank);
+        if (dump == graph.dumps.end()) {
+            blockage.lost.push_back(rank);
+        } else if (isInside(dump->second, id)) {
+            blockage.inside.push_back(rank);
+        } else if (own != finished.end() ? own->second : hasPassed(view.study, dump->second, id)) {
+            blockage.finished.push_back(rank);
+        } else {
+            blockage.awaited.push_back(rank);
+        }
+    }
+    return blockage;
+}
 
 bool WaitGraph::waitsForAnyone(int rank) const {
     const auto own = blockedAt.find(rank);
     return own != blockedAt.end() && std::ranges::any_of(own->second, [&](std::size_t i) {
-               return !blockages[i].awaited.empty();
+               const Blockage& blockage = blockages[i];
+               // Once a member has finished what needs everyone, the lost ones have been there too.
+               return !blockage.awaited.empty() ||
+                      (blockage.finished.empty() && !blockage.lost.empty());
            });
+}
+
+std::vector<int> WaitGraph::heldUpByLost() const {
+    std::vector<int> held;
+    std::vector<bool> taken(blockages.size());
+    const auto take = [&](std::size_t index) {
+        if (!taken[index]) std::ranges::copy(blockages[index].inside, std::back_inserter(held));
+        taken[index] = true;
+    };
+    for (std::size_t i = 0; i < blockages.size(); ++i) {
+        if (blockages[i].finished.empty() && !blockages[i].lost.empty()) take(i);
+    }
+    for (std::size_t next = 0; next < held.size();) {
+        const int rank = held[next++];
+        if (const auto waiters = awaitedBy.find(rank); waiters != awaitedBy.end())
+            std::ranges::for_each(waiters->second, take);
+        const auto own = blockedAt.find(rank);
+        if (own == blockedAt.end()) continue;
+        for (const std::size_t index : own->second) {
+            if (blockages[index].isTransfer) take(index);
+        }
+    }
+    sortUnique(held);
+    return held;
 }
 
 std::vector<std::size_t> WaitGraph::behind(const std::vector<int>& ranks) const {
@@ -165,7 +124,35 @@ std::vector<std::size_t> WaitGraph::behind(const std::vector<int>& ranks) const 
 }
 
 WaitGraph buildWaitGraph(const AttemptView& view) {
-    return GraphBuilder(view).run();
+    WaitGraph graph{readProgress(view)};
+    std::set<std::pair<Nanos, CollectiveId>> blocked;
+    for (int rank = 0, world = view.leastWorldSize(); rank < world; ++rank) {
+        const auto dump = graph.dumps.find(rank);
+        if (dump == graph.dumps.end() || dump->second.isEarlier) {
+            graph.lostRanks.push_back(rank);
+            if (dump != graph.dumps.end()) graph.earlier.insert(graph.dumps.extract(dump));
+        } else if (!dump->second.isBeforeCall) {
+            for (const CollectiveId id : dump->second.blockedAt)
+                blocked.emplace(view.study.figures[id].firstArrival, id);
+        }
+    }
+    // What was posted early holds its rank up in the end, if the peer is gone.
+    for (const auto& [rank, dump] : graph.dumps) {
+        for (const CollectiveId id : dump.postedEarly) {
+            if (!describeBlockage(view, graph, id).lost.empty())
+                blocked.emplace(view.study.figures[id].firstArrival, id);
+        }
+    }
+    for (const auto& [arrival, id] : blocked) {
+        const std::size_t index = graph.blockages.size();
+        const Blockage& blockage = graph.blockages.emplace_back(describeBlockage(view, graph, id));
+        for (const int rank : blockage.inside) {
+            if (std::ranges::count(graph.dumps.at(rank).blockedAt, id) > 0)
+                graph.blockedAt[rank].push_back(index);
+        }
+        for (const int rank : blockage.awaited) graph.awaitedBy[rank].push_back(index);
+    }
+    return graph;
 }
 
 }  // namespace ranklane

@@ -39,11 +39,21 @@ void commit(Draft& draft, const Cluster& cluster, std::uint32_t group) {
     const bool confirmed = std::ranges::all_of(cluster, [](const Queue* queue) {
         return !queue->alignment || queue->alignment->confirmed;
     });
+    const bool isUnnamed = draft.result.groups[group].stated.name.empty();
+    const std::vector<TimedCall>& reference = cluster.front()->calls;
     std::map<std::ptrdiff_t, CollectiveId> atPosition;
     for (const Queue* queue : cluster) {
         std::ptrdiff_t position = queue->alignment ? queue->alignment->shift : 0;
-        for (const CallRef ref : queue->refs) {
-            const auto [entry, isNew] = atPosition.try_emplace(position++);
+        for (std::size_t i = 0; i < queue->refs.size(); ++i) {
+            const CallRef ref = queue->refs[i];
+            const std::ptrdiff_t own = position++;
+            // A stream is not a group: some of its calls may be with other ranks.
+            if (isUnnamed && confirmed && queue->alignment && own >= 0 &&
+                own < std::ssize(reference) &&
+                !couldMeet(reference[static_cast<std::size_t>(own)], queue->calls[i],
+                           queue->alignment->offset))
+                continue;
+            const auto [entry, isNew] = atPosition.try_emplace(own);
             if (isNew)
                 entry->second =
                     draft.open(group, kNoSeq,
@@ -141,7 +151,8 @@ std::vector<Cluster> clusterAll(std::vector<Queue>& queues, bool mayBeManyGroups
 /// start of either list; but both sides finish a transfer together, so their ends line up.
 std::ptrdiff_t shiftInDumps(const Job& job, const Queue& sends, const Queue& receives) {
     if (job.trace(sends.refs.front().trace).holdsFirstCall &&
-        job.trace(receives.refs.front().trace).holdsFirstCall)
+        job.trace(receives.refs.front().trace).holdsFirstCall &&
+        job.call(sends.refs.front()).finished() == job.call(receives.refs.front()).finished())
         return 0;
     const auto finished = [&](const Queue& queue) {
         return std::ranges::count_if(queue.refs,
@@ -200,8 +211,14 @@ void pairSendsWithReceives(Draft& draft) {
     for (const auto& [key, channel] : channels) {
         const auto& [sends, receives] = channel;
         if (sends.refs.empty() || receives.refs.empty()) continue;
-        const auto fit = std::get<bool>(key) ? Alignment{shiftInDumps(job, sends, receives)}
-                                             : alignByOrder(sends.calls, receives.calls);
+        // A host's send lasts until it is waited for, so its end says nothing.
+        const bool pairOff = job.shape(sends.refs.front()).evidence == Evidence::HostCall &&
+                             sends.refs.size() == receives.refs.size();
+        std::optional<Alignment> fit = Alignment();
+        if (std::get<bool>(key))
+            fit->shift = shiftInDumps(job, sends, receives);
+        else if (!pairOff)
+            fit = alignByOrder(sends.calls, receives.calls);
         if (!fit) continue;
         const std::uint32_t named = std::get<Stretch>(key).group;
         const std::uint32_t group = named == kNone ? draft.addUnnamedGroup() : named;
@@ -222,7 +239,10 @@ void matchByOrder(Draft& draft) {
         std::map<std::tuple<Stretch, Evidence, std::uint32_t, LaneId>, Queue> own;
         for (const Tagged& call : draft.calls[worker].profiled) {
             const CallShape& shape = job.shape(call.ref);
-            if (draft.isMatched(call.ref) || isPointToPoint(shape.op)) continue;
+            // A pool of threads that no group fits is of some group, but not of all ranks.
+            if (draft.isMatched(call.ref) || isPointToPoint(shape.op) || shape.isBatch ||
+                (shape.pool > 0 && call.group == kNone))
+                continue;
             // gloo hands calls to whichever thread is free, so its threads are no queues.
             const bool byStream = call.group == kNone && shape.evidence == Evidence::Kernel;
             const LaneId lane = job.call(call.ref).lane;

@@ -73,7 +73,11 @@ void Draft::resolveGroups(const Attempt& attempt) {
                 if (own.members.empty() == withMembers) continue;
                 result.ofGroup[t][g] = resolve(own, trace.groups.back().rank);
                 ProcessGroup& stated = result.groups[result.ofGroup[t][g]].stated;
-                stated.lastCompleted.reset();
+                stated.lastCompleted = stated.lastEnqueued = std::nullopt;
+                for (const auto trait : {&ProcessGroup::hasTransfers, &ProcessGroup::hidesTransfers,
+                                         &ProcessGroup::numbersBatches, &ProcessGroup::timesStarts,
+                                         &ProcessGroup::runsOnHost})
+                    stated.*trait = stated.*trait || own.*trait;
                 if (!stated.size) stated.size = own.size;
                 if (stated.description.empty()) stated.description = own.description;
             }

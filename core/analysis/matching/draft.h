@@ -45,7 +45,11 @@ private:
     void tagCalls(std::uint32_t index, AttemptId attempt);
 };
 
+/// Gives a group to the calls whose shapes have a pool.
+void nameThreadPools(Draft& draft);
 void pairSendsWithReceives(Draft& draft);
+/// Matches the recorded collectives of groups whose ranks number them differently.
+void matchByCount(Draft& draft);
 void matchByOrder(Draft& draft);
 
 }  // namespace ranklane::matching

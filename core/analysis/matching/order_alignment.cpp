@@ -73,9 +73,7 @@ public:
             const double late =
                 static_cast<double>(a.end - b.end) - static_cast<double>(candidate.offset);
             candidate.spread += weight * std::abs(late);
-            if (late <= static_cast<double>(a.end - a.start) + kTogether &&
-                -late <= static_cast<double>(b.end - b.start) + kTogether)
-                overlapAligned += weight;
+            if (couldMeet(a, b, candidate.offset)) overlapAligned += weight;
             if (TimeRange{a.start, a.end}.touches({b.start, b.end}))
                 candidate.overlapAsRecorded += weight;
             return true;
@@ -93,7 +91,25 @@ private:
     std::vector<Nanos> durations_;
 };
 
+/// The shift at which the later recording's first call ends closest to one of the other's.
+std::ptrdiff_t shiftAsRecorded(std::span<const TimedCall> reference,
+                               std::span<const TimedCall> other) {
+    const bool isLater = other.front().end >= reference.front().end;
+    const std::span<const TimedCall> earlier = isLater ? reference : other;
+    const Nanos end = (isLater ? other : reference).front().end;
+    const auto closest = std::ranges::min_element(
+        earlier, {}, [end](const TimedCall& each) { return std::abs(each.end - end); });
+    return (isLater ? 1 : -1) * (closest - earlier.begin());
+}
+
 }  // namespace
+
+bool couldMeet(const TimedCall& reference, const TimedCall& other, Nanos offset) {
+    const double late =
+        static_cast<double>(reference.end - other.end) - static_cast<double>(offset);
+    return late <= static_cast<double>(reference.end - reference.start) + kTogether &&
+           -late <= static_cast<double>(other.end - other.start) + kTogether;
+}
 
 std::optional<Alignment> alignByOrder(std::span<const TimedCall> reference,
                                       std::span<const TimedCall> other) {
@@ -108,22 +124,40 @@ std::optional<Alignment> alignByOrder(std::span<const TimedCall> reference,
         if (candidate && (candidate->endsTogether || candidate->overlapAsRecorded >= kMostPairs))
             candidates.push_back(*candidate);
     }
+    // Recordings that share under half of their calls are believed only if their clocks agree.
+    if (const std::ptrdiff_t shift = shiftAsRecorded(reference, other);
+        aligner.pairCount(shift) < fewest) {
+        const auto candidate = aligner.judge(shift);
+        if (candidate && candidate->endsTogether && candidate->overlapAsRecorded >= kMostPairs)
+            candidates.push_back(*candidate);
+    }
 
     // A very regular job fits about as well a whole step off; then the smaller clock offset wins.
     double tightest = INFINITY;
     for (const Candidate& each : candidates)
         tightest = std::min(tightest, each.endsTogether ? each.spread : INFINITY);
+    const auto convinces = [&](const Candidate& each) {
+        return each.endsTogether && each.spread <= 2 * tightest + 2 * kMicrosecond;
+    };
     std::ranges::sort(candidates, {}, [&](const Candidate& each) {
-        const bool convincing = each.endsTogether && each.spread <= 2 * tightest + 2 * kMicrosecond;
+        const bool convincing = convinces(each);
         return std::tuple(!convincing,
                           convincing ? static_cast<double>(std::abs(each.offset)) : each.spread,
                           each.shift);
     });
+    // If even the smallest of those offsets is more than a step, the ranks share no steps at all.
+    if (candidates.size() > 1 && convinces(candidates[1]) && candidates[0].overlapAsRecorded == 0 &&
+        std::abs(candidates[0].offset) > 2 * std::abs(candidates[1].offset - candidates[0].offset))
+        return std::nullopt;
     for (std::size_t i = 0; i < std::min<std::size_t>(candidates.size(), 16); ++i) {
         if (aligner.agreesFully(candidates[i].shift))
-            return Alignment{candidates[i].shift, candidates[i].endsTogether, candidates[i].spread};
+            return Alignment{candidates[i].shift, candidates[i].endsTogether, candidates[i].spread,
+                             candidates[i].offset};
     }
-    if (reference.size() == other.size() && aligner.agreesFully(0))
+    const bool areApart = shorter >= kFewestToConfirm &&
+                          !TimeRange{reference.front().start, reference.back().end}.touches(
+                              {other.front().start, other.back().end});
+    if (reference.size() == other.size() && !areApart && aligner.agreesFully(0))
         return Alignment{0, false, INFINITY};
     return std::nullopt;
 }

@@ -22,11 +22,16 @@ struct Alignment {
     bool confirmed = false;
     /// The mean deviation of the end-time differences.
     double spread = 0;
+    Nanos offset = 0;  ///< To add to the times of `other`.
 };
+
+/// Whether each call had begun when the other ended, with `offset` added to the times of `other`.
+bool couldMeet(const TimedCall& reference, const TimedCall& other, Nanos offset);
 
 /// Ranks start recording at different points. Of the shifts at which operations and sizes agree,
 /// this takes the one whose end-time differences vary least. If none is convincing, it falls back
 /// on calls that overlap as recorded, then on sequences that are simply equal.
+/// Ranks that were recorded over different steps give nothing.
 /// Each shift is judged on a sample, so the cost is linear in the length.
 std::optional<Alignment> alignByOrder(std::span<const TimedCall> reference,
                                       std::span<const TimedCall> other);

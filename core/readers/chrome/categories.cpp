@@ -27,9 +27,9 @@ void addTraits(Label& label) {
                             label.name == "record_param_comms";
 }
 
-Kind kindOf(std::string_view category, std::string_view name) {
+Kind kindOf(std::string_view category, std::string_view name, const KernelNames& kernels) {
     if (isOneOf(category, {"kernel", "Kernel"}))
-        return isCollectiveKernel(name) ? Kind::Communication : Kind::Compute;
+        return kernels.operationOf(name) ? Kind::Communication : Kind::Compute;
     if (isOneOf(category, {"gpu_memcpy", "gpu_memset", "Memcpy", "Memset"})) return Kind::Copy;
     if (isOneOf(category, {"gpu_user_annotation", "cuda_sync"})) return Kind::GpuAnnotation;
     if (isOneOf(category, {"cpu_op", "Operator", "user_annotation"})) {

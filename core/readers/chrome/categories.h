@@ -2,13 +2,13 @@
 
 #include <string_view>
 
-#include "core/model/slice.h"
+#include "core/readers/kernel_names.h"
 
 namespace ranklane::chrome {
 
 /// What an event does, by its category and name. Never by its pid: Python threads can sit on a
 /// pid that is labelled as a GPU.
-Kind kindOf(std::string_view category, std::string_view name);
+Kind kindOf(std::string_view category, std::string_view name, const KernelNames& kernels);
 
 /// Sets what a label says beyond its kind.
 void addTraits(Label& label);

@@ -24,8 +24,8 @@ std::optional<int> chooseRank(Trace& trace, const KinetoHeader& header,
 void read(ReadContext& context, TraceBuilder& builder) {
     Trace& trace = builder.trace();
     LaneDirectory lanes(builder);
-    KinetoCalls calls(builder);
-    EventImporter importer(builder, lanes, calls);
+    KinetoCalls calls(builder, context.kernels);
+    EventImporter importer(builder, lanes, calls, context.kernels);
     const Envelope envelope =
         streamEvents(context, trace, [&](Chunk& chunk) { importer.add(chunk); });
 

@@ -36,7 +36,7 @@ LabelId EventImporter::labelOf(const RawEvent& event, Form form) {
     LabelId& label = (form == Form::Instant ? instantLabels_ : spanLabels_)[event.label];
     if (label == kNone) {
         const auto [category, name] = splitKey(chunk_->labels[event.label]);
-        const Kind kind = kindOf(category, name);
+        const Kind kind = kindOf(category, name, kernels_);
         // A moment is no GPU work and no step, whatever its category says.
         label =
             builder_.label(name, category,
@@ -110,7 +110,7 @@ void EventImporter::addComplete(const RawEvent& event) {
         note("no-duration", "A complete event had no duration. It is drawn as unfinished.");
         slice.end = kOpenEnd;
     }
-    builder_.addSlice(lane, slice);
+    if (!longWork_.holdsBack(lane, slice)) builder_.addSlice(lane, slice);
     addBoundFlows(event);
 
     const Label& label = builder_.labels()[slice.label];
@@ -191,6 +191,7 @@ void EventImporter::addMemory(const MemoryReading& reading) {
 }
 
 void EventImporter::finish(bool pairInFileOrder) {
+    longWork_.finish();
     builder_.args().flush();
     SpanPairing pairing(builder_, pairInFileOrder);
     for (SpanEdges& edges : threadEdges_) pairing.pair(edges);

@@ -5,6 +5,7 @@
 #include "core/readers/chrome/chunk.h"
 #include "core/readers/chrome/kineto_calls.h"
 #include "core/readers/chrome/lane_directory.h"
+#include "core/readers/chrome/long_work.h"
 #include "core/readers/chrome/span_pairing.h"
 
 namespace ranklane::chrome {
@@ -12,8 +13,9 @@ namespace ranklane::chrome {
 /// Gives each phase of the trace event format its meaning. Takes chunks in file order.
 class EventImporter {
 public:
-    EventImporter(TraceBuilder& builder, LaneDirectory& lanes, KinetoCalls& calls)
-        : builder_(builder), lanes_(lanes), calls_(calls) {}
+    EventImporter(TraceBuilder& builder, LaneDirectory& lanes, KinetoCalls& calls,
+                  const KernelNames& kernels)
+        : builder_(builder), lanes_(lanes), calls_(calls), kernels_(kernels), longWork_(builder) {}
 
     void add(Chunk& chunk);
     /// Pairs begin and end events: by time, or as they stand in the file.
@@ -42,6 +44,8 @@ private:
     TraceBuilder& builder_;
     LaneDirectory& lanes_;
     KinetoCalls& calls_;
+    const KernelNames& kernels_;
+    LongWork longWork_;
     std::int64_t eventNumber_ = 0;
 
     // About the chunk in hand. The tables turn its ids into the builder's, on first use.

@@ -63,22 +63,19 @@ private:
 
     static bool failed(simdjson::error_code error) { return error != simdjson::SUCCESS; }
 
-    /// simdjson checks only what is read, so every value is visited: args are kept as text, and
-    /// that text must be valid.
-    bool check(sj::value& value, int depth) {
-        const std::string_view token = value.raw_json_token();
-        const char first = token.empty() ? '\0' : token.front();
-        if (first != '{' && first != '[') {
+    /// simdjson checks only what is read, so every value of a container is visited: args are kept
+    /// as text, and that text must be valid.
+    [[gnu::flatten, gnu::noinline]] bool check(sj::value& value, int depth) {
+        const auto isValid = [&](sj::value& inner) {
             std::string_view ignored;
-            return scalar(value, ignored);
-        }
+            return scalar(inner, ignored, depth + 1);
+        };
         if (depth > json::kMaxDepth) return false;
-        if (first == '[') {
+        if (value.raw_json_token().starts_with('[')) {
             sj::array array;
             if (failed(value.get_array().get(array))) return false;
             for (auto element : array) {
-                if (failed(element.error()) || !check(element.value_unsafe(), depth + 1))
-                    return false;
+                if (failed(element.error()) || !isValid(element.value_unsafe())) return false;
             }
             return true;
         }
@@ -87,13 +84,13 @@ private:
         for (auto field : object) {
             if (failed(field.error()) || (hasEscapes_ && failed(field.unescaped_key().error())))
                 return false;
-            if (!check(field.value_unsafe().value(), depth + 1)) return false;
+            if (!isValid(field.value_unsafe().value())) return false;
         }
         return true;
     }
 
     /// Gives a string's content or another scalar's own text. Null and containers give nothing.
-    [[gnu::always_inline]] bool scalar(sj::value& value, std::string_view& text) {
+    [[gnu::always_inline]] bool scalar(sj::value& value, std::string_view& text, int depth = 2) {
         const std::string_view token = trimmedRight(value.raw_json_token());
         if (token.empty()) return false;
         if (token.front() == '"') {
@@ -102,7 +99,7 @@ private:
             text = token.substr(1, token.size() - 2);
             return !failed(value.get_raw_json_string().error());
         }
-        if (token.front() == '{' || token.front() == '[') return check(value, 2);
+        if (token.front() == '{' || token.front() == '[') return check(value, depth);
         if (token.front() == 'n') return token == "null";
         text = token;
         return isPlainInteger(token) || json::isNumber(token) || token == "true" ||
@@ -132,7 +129,7 @@ private:
         const char* first = value.raw_json_token().data();
         const bool isContainer = *first == '{' || *first == '[';
         if (!isContainer) text = trimmedRight(value.raw_json_token());
-        if (!check(value, 2)) return false;
+        if (std::string_view ignored; !scalar(value, ignored)) return false;
         const char* next = nullptr;
         if (isContainer && failed(document_.current_location().get(next))) return false;
         if (isContainer) text = trimmedRight({first, next});
@@ -177,7 +174,8 @@ private:
         return true;
     }
 
-    bool readEvent(sj::object& object, Chunk& chunk) {
+    /// The hottest code of a load. The compiler's budget for inlining runs out before it.
+    [[gnu::flatten]] bool readEvent(sj::object& object, Chunk& chunk) {
         Fields fields;
         for (auto field : object) {
             if (failed(field.error())) return false;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/readers/rank_list.h"
+#include "core/readers/transfer_names.h"
 #include "core/text/json_fields.h"
 #include "core/text/strings.h"
 
@@ -11,37 +12,21 @@ namespace {
 
 constexpr std::string_view kCollectiveKey = "\"Collective name\"";
 
-CallShape glooShape(const Label& label, std::string_view args) {
-    const json::Value fields = json::parse(args);
-    const json::Value& dimensions = json::member(fields, "Input Dims");
-    const json::Value& types = json::member(fields, "Input type");
-    CallShape shape{.op = opFromName(label.name),
-                    .evidence = Evidence::HostCall,
-                    .name = label.name,
-                    .inputSizes = json::text(dimensions),
-                    .inputElements = json::totalElementCount(dimensions)};
-    if (types.is_array() && !types.empty()) shape.dtype = json::text(types.front());
-    if (shape.op != Op::AllGather && shape.op != Op::Gather)
-        shape.outputElements = shape.inputElements;
-    return shape;
-}
-
 }  // namespace
 
 void KinetoCalls::addCall(LaneId lane, const Slice& slice, const Label& label,
                           std::string_view args) {
-    const bool isGloo = label.name.starts_with("gloo:") && label.category != "collective";
-    if (!isGloo && !isCollectiveKernel(label.name)) return;
-    Pending pending{{.start = slice.start,
-                     .end = slice.end,
-                     .lane = lane,
-                     .state = slice.unfinished() ? CallState::Started : CallState::Finished}};
-    if (isGloo) {
-        pending.call.shape = builder_.shape(glooShape(label, args));
-    } else if (contains(args, kCollectiveKey)) {
-        readCollectiveArgs(args, {.op = opFromName(label.name), .name = label.name}, pending.call);
+    if (label.name.starts_with("gloo:") && label.category != "collective")
+        return gloo_.addCall(lane, slice, label, args);
+    if (!label.category.ends_with("ernel")) return;
+    const auto [known, isNew] = operations_.try_emplace(slice.label);
+    if (isNew) known->second = kernels_.operationOf(label.name).value_or(Op::Other);
+    Pending pending{callOf(lane, slice)};
+    const CallShape bare{.op = known->second, .name = label.name};
+    if (contains(args, kCollectiveKey)) {
+        readCollectiveArgs(args, bare, pending.call);
     } else {
-        pending.call.shape = builder_.shape({.op = opFromName(label.name), .name = label.name});
+        pending.call.shape = builder_.shape(bare);
         pending.externalId = json::scanInteger(args, "\"External id\"");
     }
     pending_.push_back(pending);
@@ -70,11 +55,17 @@ void KinetoCalls::readCollectiveArgs(std::string_view args, CallShape shape, Col
     const auto field = [&](std::string_view key) -> const json::Value& {
         return json::member(fields, key);
     };
+    const Op ofKernel = shape.op;
     if (const Op op = opFromName(json::text(field("Collective name"))); op != Op::Other)
         shape.op = op;
     shape.dtype = json::text(field("dtype"));
     shape.inputElements = json::integer(field("In msg nelems"));
     shape.outputElements = json::integer(field("Out msg nelems"));
+    // Unequal shards go as broadcasts or reduces, and the whole is stated as n times this rank's.
+    shape.isUneven = (shape.op == Op::AllGather && ofKernel == Op::Broadcast) ||
+                     (shape.op == Op::ReduceScatter && ofKernel == Op::Reduce);
+    if (shape.isUneven)
+        (shape.op == Op::AllGather ? shape.outputElements : shape.inputElements).reset();
     if (isPointToPoint(shape.op))
         shape.peer = json::smallInteger(field(shape.op == Op::Send ? "Dst Rank" : "Src Rank"));
 
@@ -104,11 +95,20 @@ void KinetoCalls::guessGroups(const KinetoHeader& header) {
         const std::uint32_t group = trace.shapes[each.call.shape].group;
         if (group != kNone) groupsOnLane[each.call.lane].insert(group);
     }
+    const bool argsAreRecorded = !groupsOnLane.empty() || !launches_.empty();
     for (Pending& each : pending_) {
         if (trace.shapes[each.call.shape].group != kNone) continue;
         CallShape shape = trace.shapes[each.call.shape];
         const std::set<std::uint32_t>& named = groupsOnLane[each.call.lane];
-        if (named.size() == 1)
+        // A blocking collective of any group runs on the stream that computes.
+        const bool isOwnStream = each.call.lane >= computes_.size() || !computes_[each.call.lane];
+        if (shape.op == Op::SendRecv && argsAreRecorded) {
+            // The kernel of a batch is launched after the records of its sends have ended.
+            shape.isBatch = true;
+            each.call.shape = builder_.shape(shape);
+            continue;
+        }
+        if (named.size() == 1 && (isOwnStream || header.groups.size() == 1))
             shape.group = *named.begin();
         else if (named.empty() && header.groups.size() == 1)
             shape.group = builder_.processGroup(header.groups.front().name);
@@ -122,6 +122,30 @@ void KinetoCalls::guessGroups(const KinetoHeader& header) {
     }
 }
 
+/// A label does not name its group, so it takes every group that could be meant to agree.
+void KinetoCalls::nameTransfers(const KinetoHeader& header) {
+    if (header.groups.size() < 2 || !header.rank) return;
+    std::set<std::string> withTransfers;
+    for (const CallShape& shape : builder_.trace().shapes) {
+        if (isPointToPoint(shape.op) && shape.group != kNone)
+            withTransfers.insert(builder_.trace().processGroups[shape.group].name);
+    }
+    for (LabelId id = 0; id < builder_.labels().size(); ++id) {
+        std::string& name = builder_.editLabel(id).name;
+        const auto ends = name.starts_with("nccl:") ? localEndsIn(name) : std::nullopt;
+        if (!ends) continue;
+        std::set<std::optional<int>> peers;
+        for (const ProcessGroup& group : header.groups) {
+            if ((withTransfers.empty() || withTransfers.contains(group.name)) &&
+                globalRank(ends->own, group) == header.rank && group.size > ends->peer)
+                peers.insert(globalRank(ends->peer, group));
+        }
+        const std::optional<int> peer = peers.size() == 1 ? *peers.begin() : std::nullopt;
+        if (peer != ends->peer || ends->own != header.rank)
+            name = withGlobalPeer(name, *ends, peer);
+    }
+}
+
 void KinetoCalls::finish(const KinetoHeader& header) {
     Trace& trace = builder_.trace();
     ArgsReader args(builder_.args());
@@ -131,6 +155,8 @@ void KinetoCalls::finish(const KinetoHeader& header) {
             readCollectiveArgs(args.text(launch->second), trace.shapes[each.call.shape], each.call);
     }
     guessGroups(header);
+    nameTransfers(header);
+    gloo_.finish(header);
     for (ProcessGroup& group : trace.processGroups) {
         const auto stated = std::ranges::find(header.groups, group.name, &ProcessGroup::name);
         if (stated == header.groups.end()) continue;

@@ -2,15 +2,17 @@
 
 #include <unordered_map>
 
-#include "core/readers/chrome/kineto_header.h"
+#include "core/readers/chrome/gloo_calls.h"
+#include "core/readers/kernel_names.h"
 
 namespace ranklane::chrome {
 
 /// Finds the collective calls and the profiler steps among a Kineto trace's slices. On a GPU a
-/// call is its NCCL kernel, never also its launch; under gloo it is the `gloo:` annotation.
+/// call is its kernel, never also its launch.
 class KinetoCalls {
 public:
-    explicit KinetoCalls(TraceBuilder& builder) : builder_(builder) {}
+    KinetoCalls(TraceBuilder& builder, const KernelNames& kernels)
+        : builder_(builder), kernels_(kernels), gloo_(builder) {}
 
     void add(LaneId lane, const Slice& slice, const Label& label, std::string_view args) {
         if (label.kind == Kind::Communication)
@@ -19,6 +21,10 @@ public:
             addStep(lane, slice, label, args);
         else if (label.kind == Kind::Operator && label.name == "record_param_comms")
             addLaunch(slice, args);
+        else if (label.kind == Kind::Operator && label.name.starts_with("c10d::"))
+            gloo_.addOperator(lane, slice, label, args);
+        else if (label.kind == Kind::Compute)
+            markComputing(lane);
     }
     /// Needs the builder's args flushed.
     void finish(const KinetoHeader& header);
@@ -34,9 +40,18 @@ private:
     void addStep(LaneId lane, const Slice& slice, const Label& label, std::string_view args);
     void addLaunch(const Slice& slice, std::string_view args);
     void readCollectiveArgs(std::string_view args, CallShape shape, CollectiveCall& call);
+    void markComputing(LaneId lane) {
+        if (lane >= computes_.size()) computes_.resize(lane + 1);
+        computes_[lane] = true;
+    }
     void guessGroups(const KinetoHeader& header);
+    void nameTransfers(const KinetoHeader& header);
 
     TraceBuilder& builder_;
+    const KernelNames& kernels_;
+    GlooCalls gloo_;
+    std::unordered_map<LabelId, Op> operations_;
+    std::vector<bool> computes_;  ///< By lane.
     std::vector<Pending> pending_;
     std::unordered_map<std::int64_t, ArgsId> launches_;  ///< By external id.
 };

@@ -58,6 +58,7 @@ std::vector<ProcessGroup> readGroups(const json::Value& list) {
                            .description = json::text(json::member(config, "pg_desc")),
                            .size = json::smallInteger(json::member(config, "pg_size"))};
         group.members = parseRankList(json::text(json::member(config, "ranks")), group.size);
+        group.runsOnHost = contains(json::text(json::member(config, "backend_config")), "gloo");
         groups.push_back(std::move(group));
     }
     return groups;

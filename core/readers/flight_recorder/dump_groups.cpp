@@ -33,8 +33,12 @@ void readConfig(const Value& dump, std::optional<int> rank, TraceBuilder& builde
     const bool oneGroup =
         trace.processGroups.size() <= 1 &&
         (!dump["pg_status"].isContainer() || dump["pg_status"].contents->size() <= 2);
+    std::map<std::pair<Value::Type, std::uint64_t>, RankList> shared;
     dump["pg_config"].forEachMember([&](const Value& key, const Value& config) {
-        RankList members = membersOf(config.type == Value::Type::Dict ? config["ranks"] : config);
+        const Value& ranks = config.type == Value::Type::Dict ? config["ranks"] : config;
+        const auto [known, isNew] = shared.try_emplace({ranks.type, ranks.bits()});
+        if (isNew) known->second = membersOf(ranks);
+        RankList members = known->second;
         if (key.text().empty()) {
             // gloo lists one nameless group, which is right only when the job has no other.
             if (oneGroup && trace.processGroups.size() == 1 &&
@@ -71,6 +75,28 @@ void completeIds(GroupsById& known, const Value& status, const std::vector<Proce
     known.merge(guessed);
 }
 
+void readStatus(const Value& status, ProcessGroup& group) {
+    const auto count = [&](std::string_view key) {
+        const auto last = status[key].integer();
+        return last >= 0 ? last : std::nullopt;
+    };
+    group.lastCompleted = count("last_completed_collective");
+    group.lastEnqueued = count("last_enqueued_collective");
+    group.timesStarts = group.timesStarts || count("last_started_collective");
+}
+
+/// gloo counts sends and receives in its status, but makes no entries of them.
+void findHiddenTransfers(const std::vector<Entry>& entries, std::vector<ProcessGroup>& groups) {
+    std::vector<std::int64_t> latest(groups.size(), kNoSeq);
+    for (const Entry& entry : entries) latest[entry.group] = entry.seq;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        ProcessGroup& group = groups[i];
+        group.hidesTransfers =
+            group.runsOnHost && !group.hasTransfers && group.lastEnqueued > latest[i];
+        group.hasTransfers = group.hasTransfers || group.hidesTransfers;
+    }
+}
+
 }  // namespace
 
 void readGroups(const Value& dump, std::optional<int> rank, std::vector<Entry>& entries,
@@ -84,15 +110,17 @@ void readGroups(const Value& dump, std::optional<int> rank, std::vector<Entry>& 
         ProcessGroup& group = trace.processGroups[entry.group];
         if (group.description.empty()) group.description = entry.groupDescription->text();
         if (entry.groupId) ids.try_emplace(*entry.groupId, entry.group);
+        group.runsOnHost = entry.runsOnHost();
+        group.hasTransfers = group.hasTransfers || entry.isP2p || entry.p2pSeq > 0;
+        group.timesStarts = group.timesStarts || entry.wasSeenToStart;
     }
     readConfig(dump, rank, builder);
     completeIds(ids, dump["pg_status"], trace.processGroups);
     dump["pg_status"].forEachMember([&](const Value& id, const Value& status) {
         const auto group = ids.find(id.integer().value_or(-1));
-        const auto last = status["last_completed_collective"].integer();
-        if (group != ids.end() && last && *last >= 0)
-            trace.processGroups[group->second].lastCompleted = last;
+        if (group != ids.end()) readStatus(status, trace.processGroups[group->second]);
     });
+    findHiddenTransfers(entries, trace.processGroups);
     for (const ProcessGroup& group : trace.processGroups) {
         if (group.isDefault() && !group.members.empty()) trace.worldSize = group.size;
     }

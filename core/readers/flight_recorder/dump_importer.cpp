@@ -4,6 +4,8 @@
 
 #include <unordered_map>
 
+#include "core/readers/flight_recorder/liveness.h"
+#include "core/readers/transfer_names.h"
 #include "core/text/json_fields.h"
 #include "core/text/strings.h"
 
@@ -11,15 +13,11 @@ namespace ranklane::recorder {
 namespace {
 
 constexpr std::size_t kDeepestStack = 1000;
+constexpr std::size_t kLongestFrameName = 4096;
+constexpr std::size_t kLongestSizes = 512;
 
-/// The global rank at the other end of `send 0->1` or `recv 1<-0`, which name group-local ranks.
-std::optional<int> peerOf(std::string_view name, const ProcessGroup& group) {
-    const std::size_t arrow = std::min(name.find("->"), name.find("<-"));
-    const auto local =
-        arrow == std::string_view::npos ? std::nullopt : parseNumber<int>(name.substr(arrow + 2));
-    if (!local || *local < 0) return std::nullopt;
-    if (*local < std::ssize(group.members)) return group.members[static_cast<std::size_t>(*local)];
-    return group.isDefault() ? local : std::nullopt;
+std::string shortened(const std::string& sizes) {
+    return sizes.size() <= kLongestSizes ? sizes : validUtf8(sizes.substr(0, kLongestSizes)) + "…";
 }
 
 class DumpImporter {
@@ -38,20 +36,20 @@ public:
         const bool measured = finished && entry.duration;
         const Nanos end = finished ? start + entry.duration.value_or(0) : kOpenEnd;
         const LaneId lane = laneOf(entry.group);
-        const Form form = finished && !measured ? Form::Mark : Form::Span;
-        const auto [known, isNew] = labels_.try_emplace({entry.name, form});
+        // A batch's duration is drawn once, on the entry that closes it.
+        const bool isMark = finished && (!measured || entry.inBatch);
+        const Form form = isMark ? Form::Mark : Form::Span;
+        const auto [known, isNew] = labels_.try_emplace({entry.name, entry.group, form});
         if (isNew)
-            known->second =
-                builder_.label(validUtf8(entry.name), "collective", Kind::Communication, form);
-        const LabelId label = known->second;
-        builder_.addSlice(lane, {start, end, label, argsOf(entry)});
-        measuredCount_ += measured ? 1 : 0;
+            known->second = builder_.label(nameOf(entry), "collective", Kind::Communication, form);
+        builder_.addSlice(lane, {start, isMark ? start : end, known->second, argsOf(entry)});
+        measuredCount_ += measured && !isMark ? 1 : 0;
         if (!entry.isCall) return;
         const std::span<const Entry> members =
             upTo.last(entry.batchSize + 1).first(std::max<std::size_t>(entry.batchSize, 1));
-        builder_.trace().calls.push_back(
-            {start, end, entry.isP2p && entry.p2pSeq != kNoSeq ? entry.p2pSeq : entry.seq,
-             shapeOf(members), stackOf(*members.front().frames), lane, entry.state, measured});
+        builder_.trace().calls.push_back({start, end, entry.number, shapeOf(entry, members),
+                                          stackOf(*members.front().frames), lane, entry.state,
+                                          measured, isOverdue(entry), entry.overtaken});
     }
 
     std::int64_t measuredCount() const { return measuredCount_; }
@@ -63,6 +61,19 @@ private:
         Identity identity;
         std::string json;
     };
+
+    std::optional<int> peerOf(const Entry& entry) const {
+        const auto ends = localEndsIn(entry.name);
+        return ends ? globalRank(ends->peer, builder_.trace().processGroups[entry.group])
+                    : std::nullopt;
+    }
+
+    std::string nameOf(const Entry& entry) const {
+        const auto ends = localEndsIn(entry.name);
+        if (!ends || builder_.trace().processGroups[entry.group].isDefault())
+            return validUtf8(entry.name);
+        return validUtf8(withGlobalPeer(entry.name, *ends, peerOf(entry)));
+    }
 
     LaneId laneOf(std::uint32_t group) {
         if (lanes_[group] == kNone) {
@@ -105,44 +116,58 @@ private:
 
     /// Entries repeat with every step. A shape is found by the addresses of its parts where the
     /// pickle shares them, else by their text; only a new one is worked out.
-    std::uint32_t shapeOf(std::span<const Entry> members) {
+    std::uint32_t shapeOf(const Entry& entry, std::span<const Entry> members) {
         const Entry& first = members.front();
         const auto identity =
             std::tuple(first.name.data(), first.inputSizes->bits(), first.outputSizes->bits(),
-                       first.dtypes->bits(), first.group, first.timeoutMs);
+                       first.dtypes->bits(), first.group, first.timeoutMs, entry.inBatch);
         auto& [recentIdentity, recentShape] =
             recentShapes_[std::get<1>(identity) * 0x9E3779B97F4A7C15 >> 56];
-        if (members.size() > 1) return findShape(members);
+        if (&entry != &first || entry.batchMayBeCut) return findShape(entry, members);
         if (recentIdentity != identity)
-            std::tie(recentIdentity, recentShape) = std::pair(identity, findShape(members));
+            std::tie(recentIdentity, recentShape) = std::pair(identity, findShape(entry, members));
         return recentShape;
     }
 
-    std::uint32_t findShape(std::span<const Entry> members) {
+    std::uint32_t findShape(const Entry& entry, std::span<const Entry> members) {
         const Entry& first = members.front();
         const std::string& inputs = writeSizes(inputs_, members, &Entry::inputSizes);
         const std::string& outputs = writeSizes(outputs_, members, &Entry::outputSizes);
-        const std::string_view dtype =
-            first.dtypes->items().empty() ? "" : first.dtypes->items().front().string();
-        text_.assign(first.name).append(1, '\0').append(inputs).append(outputs).append(dtype);
+        const std::string_view dtype = first.dtypes->items().empty()
+                                           ? ""
+                                           : first.dtypes->items().front().string().substr(0, 64);
+        // An all_gather of unequal shards is a batch of broadcasts, and only its end says so.
+        const bool isNamedByEnd = &entry != &first && opFromName(entry.name) != Op::Other;
+        const Entry& named = isNamedByEnd ? entry : first;
+        text_.assign(named.name)
+            .append(1, static_cast<char>((entry.inBatch ? 1 : 0) + (entry.batchMayBeCut ? 2 : 0)))
+            .append(inputs)
+            .append(outputs)
+            .append(dtype);
         text_.append(1, '\0')
             .append(std::to_string(first.group))
             .append(1, ' ')
             .append(std::to_string(first.timeoutMs.value_or(-1)));
-        const auto [known, isNew] = shapes_.try_emplace(text_);
+        const auto [known, isNew] = shapes_.try_emplace(std::hash<std::string>()(text_));
         if (!isNew) return known->second;
 
-        CallShape shape{.op = opFromName(first.name),
+        CallShape shape{.op = opFromName(named.name),
                         .evidence = Evidence::Recorder,
-                        .name = validUtf8(first.name),
+                        .name = nameOf(named),
                         .group = first.group,
                         .dtype = validUtf8(dtype),
                         .inputElements = json::totalElementCount(json::parse(inputs)),
                         .outputElements = json::totalElementCount(json::parse(outputs)),
                         .timeoutMs = first.timeoutMs};
-        shape.inputSizes = inputs;
-        shape.outputSizes = outputs;
-        shape.peer = peerOf(first.name, builder_.trace().processGroups[first.group]);
+        shape.inputSizes = shortened(inputs);
+        shape.outputSizes = shortened(outputs);
+        shape.peer = peerOf(first);
+        shape.isBatch = entry.inBatch;
+        // The members of an uneven batch are all ranks' shards, and none is marked as this one's.
+        if (first.name.ends_with("_oop") && shape.op == Op::AllGather) shape.inputElements.reset();
+        if (first.name.ends_with("_oop") && shape.op == Op::ReduceScatter)
+            shape.outputElements.reset();
+        if (entry.batchMayBeCut) shape.inputElements = shape.outputElements = std::nullopt;
         return known->second = builder_.shape(shape);
     }
 
@@ -159,6 +184,12 @@ private:
         return text;
     }
 
+    std::uint32_t frameNameOf(const Value& name) {
+        const auto [known, isNew] = frameNames_.try_emplace({name.type, name.bits()});
+        if (isNew) known->second = builder_.frameName(name.text(kLongestFrameName));
+        return known->second;
+    }
+
     std::uint32_t stackOf(const Value& frames) {
         // Pickles share frames, so the same addresses mean the same stack.
         const std::span<const Value> items =
@@ -170,9 +201,9 @@ private:
         }
         const auto [known, isNew] = stacks_.try_emplace(text_);
         if (!isNew) return known->second;
-        Stack stack;
+        PackedStack stack;
         for (const Value& frame : items) {
-            stack.push_back({frame["name"].text(), frame["filename"].text(),
+            stack.push_back({frameNameOf(frame["name"]), frameNameOf(frame["filename"]),
                              static_cast<int>(frame["line"].integer().value_or(0))});
         }
         return known->second = builder_.stack(stack);
@@ -181,11 +212,12 @@ private:
     TraceBuilder& builder_;
     ProcessId process_;
     std::vector<LaneId> lanes_;
-    std::map<std::pair<std::string_view, Form>, LabelId> labels_;
+    std::map<std::tuple<std::string_view, std::uint32_t, Form>, LabelId> labels_;
+    std::map<std::pair<Value::Type, std::uint64_t>, std::uint32_t> frameNames_;
     using ShapeIdentity = std::tuple<const char*, std::uint64_t, std::uint64_t, std::uint64_t,
-                                     std::uint32_t, std::optional<std::int64_t>>;
+                                     std::uint32_t, std::optional<std::int64_t>, bool>;
     std::array<std::pair<ShapeIdentity, std::uint32_t>, 256> recentShapes_{};
-    std::unordered_map<std::string, std::uint32_t> shapes_;
+    std::unordered_map<std::size_t, std::uint32_t> shapes_;  ///< By a hash: texts can be long.
     std::unordered_map<std::string, std::uint32_t> stacks_;
     std::vector<Written> written_ = std::vector<Written>(512);
     std::pmr::vector<Value> tensors_;

@@ -8,6 +8,7 @@ namespace ranklane::recorder {
 namespace {
 
 const Value kAbsent{};
+constexpr std::size_t kLongestName = 256;
 
 std::optional<Nanos> timeOf(const Value& value, Nanos unit) {
     const auto time = value.integer();
@@ -16,23 +17,11 @@ std::optional<Nanos> timeOf(const Value& value, Nanos unit) {
                                                              : std::nullopt;
 }
 
-CallState stateOf(std::string_view name, std::string_view state, bool retired) {
+CallState stateOf(const Entry& entry, std::string_view state) {
     if (state == "completed") return CallState::Finished;
     // gloo has no GPU events to ask, so its finished calls stay "scheduled" and are only retired.
-    if (retired) return name.starts_with("gloo:") ? CallState::Finished : CallState::TimedOut;
+    if (entry.retired) return entry.runsOnHost() ? CallState::Finished : CallState::TimedOut;
     return state == "started" ? CallState::Started : CallState::Scheduled;
-}
-
-bool closesBatch(const Entry& entry) {
-    return entry.name.ends_with("coalesced") && entry.inputSizes->items().empty();
-}
-
-bool belongsTo(const Entry& member, const Entry& closer) {
-    if (closesBatch(member) || member.group != closer.group || member.seq != closer.seq)
-        return false;
-    return member.p2pSeq == closer.p2pSeq
-               ? member.isP2p || !closer.isP2p
-               : member.isP2p && closer.isP2p && member.state == CallState::Scheduled;
 }
 
 }  // namespace
@@ -43,10 +32,12 @@ Entry readEntry(const Value& fields) {
         entry.frames = &kAbsent;
     std::string_view state;
     std::optional<bool> retired;
+    std::optional<Nanos> started;
+    std::optional<Nanos> completed;
     fields.forEachMember([&](const Value& keyValue, const Value& value) {
         const std::string_view key = keyValue.string();
         if (key == "profiling_name")
-            entry.name = value.string();
+            entry.name = value.string().substr(0, kLongestName);
         else if (key == "state")
             state = value.string();
         else if (key == "retired")
@@ -65,6 +56,10 @@ Entry readEntry(const Value& fields) {
             entry.created = timeOf(value, 1);
         else if (key == "time_created_us")
             entry.created = timeOf(value, kMicrosecond);
+        else if (key == "time_discovered_started_ns")
+            started = timeOf(value, 1);
+        else if (key == "time_discovered_completed_ns")
+            completed = timeOf(value, 1);
         else if (key == "timeout_ms")
             entry.timeoutMs = value.integer();
         else if (key == "input_sizes")
@@ -86,25 +81,12 @@ Entry readEntry(const Value& fields) {
     });
     entry.isP2p = entry.isP2p || containsAny(entry.name, {":send", ":recv"});
     entry.hasState = !state.empty() && (retired.has_value() || state == "completed");
-    entry.state = stateOf(entry.name, state, retired.value_or(false));
+    entry.retired = retired.value_or(false);
+    entry.state = stateOf(entry, state);
+    entry.wasSeenToStart = started || state == "started";
+    entry.noticed = std::max(started, completed);
+    entry.number = entry.isP2p && entry.p2pSeq != kNoSeq ? entry.p2pSeq : entry.seq;
     return entry;
-}
-
-void resolveBatches(std::vector<Entry>& entries) {
-    for (std::size_t last = 0; last < entries.size(); ++last) {
-        Entry& closer = entries[last];
-        if (!closesBatch(closer)) continue;
-        std::size_t first = last;
-        while (first > 0 && belongsTo(entries[first - 1], closer)) --first;
-        bool pointToPoint = closer.isP2p;
-        for (std::size_t i = first; i < last; ++i) {
-            entries[i].state = closer.state;
-            entries[i].isCall = entries[i].isP2p;
-            pointToPoint = pointToPoint || entries[i].isP2p;
-        }
-        closer.isCall = !pointToPoint;
-        closer.batchSize = last - first;
-    }
 }
 
 }  // namespace ranklane::recorder

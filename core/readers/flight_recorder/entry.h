@@ -20,6 +20,10 @@ struct Entry {
     bool isP2p = false;
     std::optional<Nanos> created;
     std::optional<Nanos> duration;
+    /// When the recorder last saw it change. For an entry that is not retired, that is the dump.
+    std::optional<Nanos> noticed;
+    bool wasSeenToStart = false;
+    bool retired = false;
     std::optional<std::int64_t> timeoutMs;
     CallState state = CallState::Scheduled;
     bool hasState = false;
@@ -31,14 +35,19 @@ struct Entry {
     std::uint32_t group = kNone;
     /// False where another entry stands for this one in a coalesced batch.
     bool isCall = true;
+    /// What tells its batch of sends from the next, or for any other entry its sequence number.
+    std::int64_t number = kNoSeq;
+    bool inBatch = false;
+    bool overtaken = false;
     /// For the entry that stands for a batch of collectives: how many before it are its members.
     std::size_t batchSize = 0;
+    /// The ring buffer may have lost the first of those members.
+    bool batchMayBeCut = false;
+
+    bool finished() const { return state == CallState::Finished; }
+    bool runsOnHost() const { return name.starts_with("gloo:"); }
 };
 
 Entry readEntry(const Value& fields);
-
-/// The members of a coalesced batch have the sizes and stay "scheduled"; the entry that closes it
-/// has the state. This gives each member its batch's state and says which entries are calls.
-void resolveBatches(std::vector<Entry>& entries);
 
 }  // namespace ranklane::recorder

@@ -15,6 +15,8 @@ class Converter {
 public:
     explicit Converter(Document& document) : document_(document) {}
 
+    bool hasRounded = false;
+
     Value convert(simdjson::dom::element element) {
         using Element = simdjson::dom::element_type;
         switch (element.type()) {
@@ -34,7 +36,12 @@ public:
             }
             case Element::STRING: return keep(std::string_view(element));
             case Element::INT64: return Value::ofInteger(std::int64_t(element));
-            case Element::DOUBLE: return Value::ofReal(double(element));
+            case Element::DOUBLE: {
+                // Some tools write 12 as 12.0.
+                const auto whole = pickle::wholeNumber(double(element));
+                hasRounded = hasRounded || whole > std::int64_t{1} << 53;
+                return whole ? Value::ofInteger(*whole) : Value::ofReal(double(element));
+            }
             case Element::BOOL: return Value::ofBool(bool(element));
             default: return {};
         }
@@ -96,7 +103,11 @@ void readJsonDump(const std::string& text, Document& document, ImportNotes& note
                             simdjson::error_message(error));
         }
     }
-    document.root = Converter(document).convert(root);
+    Converter converter(document);
+    document.root = converter.convert(root);
+    if (converter.hasRounded)
+        notes.add("times-rounded",
+                  "Times were written as decimals, which keep them only to about 0.3 µs.");
 }
 
 }  // namespace ranklane::recorder

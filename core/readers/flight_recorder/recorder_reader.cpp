@@ -1,9 +1,12 @@
 #include "core/readers/flight_recorder/recorder_reader.h"
 
+#include "core/io/sources.h"
 #include "core/readers/file_name_rank.h"
+#include "core/readers/flight_recorder/batches.h"
 #include "core/readers/flight_recorder/dump_groups.h"
 #include "core/readers/flight_recorder/dump_importer.h"
 #include "core/readers/flight_recorder/json_dump.h"
+#include "core/readers/flight_recorder/liveness.h"
 #include "core/readers/pickle/pickle.h"
 #include "core/text/strings.h"
 
@@ -37,10 +40,19 @@ void read(ReadContext& context, TraceBuilder& builder) {
     Document document;
     const std::string_view head = context.bytes.peek(kHeadBytes);
     const bool pickled = isPickle(head);
+    const bool looksLikeDump =
+        head.size() < kHeadBytes ||
+        containsAny(head, {"profiling_name", "pg_config", "nccl_comm_state"});
+    std::optional<Nanos> written;
+    if (!context.diskPath.empty()) {
+        std::error_code error;
+        const std::uintmax_t size = std::filesystem::file_size(context.diskPath, error);
+        if (!error && (!pickled || looksLikeDump)) refuseIfLarger(size, kLargestDump);
+        written = timeOfChange(context.diskPath);
+    }
     if (!pickled) {
         readJsonDump(context.bytes.readAll(kLargestDump), document, trace.notes);
-    } else if (head.size() < kHeadBytes ||
-               containsAny(head, {"profiling_name", "pg_config", "nccl_comm_state"})) {
+    } else if (looksLikeDump) {
         readPickle(context.bytes.readAll(kLargestDump), document);
     } else {
         throw NotATrace(kOtherPickle);
@@ -64,7 +76,9 @@ void read(ReadContext& context, TraceBuilder& builder) {
     trace.cutOff = document.cutOff;
     trace.holdsFirstCall = !entries.empty() && entries.front().recordId == 0;
     readGroups(dump, rank, entries, builder);
-    resolveBatches(entries);
+    resolveBatches(entries, trace.processGroups);
+    markOvertaken(entries);
+    trace.wasRunning = !document.cutOff && showsProgress(entries, trace.processGroups, written);
 
     if (!rank)
         trace.notes.add("rank-unknown",

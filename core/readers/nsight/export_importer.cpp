@@ -49,8 +49,9 @@ private:
 
 class ExportImporter {
 public:
-    ExportImporter(const Database& database, TraceBuilder& builder)
+    ExportImporter(const Database& database, const KernelNames& kernels, TraceBuilder& builder)
         : database_(database),
+          kernels_(kernels),
           builder_(builder),
           gpus_(database),
           payloads_(database),
@@ -70,6 +71,7 @@ public:
             builder_.setTimeBase(each.integer("utcEpochNs").value_or(0));
         });
         read(kKernels, [&](const Record& each) { addKernel(each); });
+        read("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", [&](const Record& each) { addGraph(each); });
         read("CUPTI_ACTIVITY_KIND_MEMCPY", [&](const Record& each) {
             addGpuWork(each, copyName(each.integer("copyKind").value_or(0)), "gpu_memcpy",
                        Kind::Copy, ArgsText().add("bytes", each.integer("bytes")));
@@ -146,7 +148,23 @@ private:
                          .end = slice->end,
                          .lane = lane,
                          .state = slice->unfinished() ? CallState::Started : CallState::Finished},
-                        std::string(name));
+                        {.op = operationOf(name).value_or(Op::Other), .name = std::string(name)});
+    }
+
+    /// `name` is a view of `strings_`, so its address stands for it.
+    std::optional<Op> operationOf(std::string_view name) {
+        const auto [known, isNew] = operations_.try_emplace(name.data());
+        if (isNew) known->second = kernels_.operationOf(name);
+        return known->second;
+    }
+
+    void addGraph(const Record& graph) {
+        builder_.notes().add(
+            "graph-without-kernels",
+            "A CUDA graph was recorded as a whole, so all of it counts as compute. "
+            "Record with --cuda-graph-trace=node to see its kernels.");
+        addGpuWork(graph, fmt::format("CUDA graph {}", graph.integer("graphId").value_or(0)),
+                   "kernel", Kind::Compute, {});
     }
 
     void addKernel(const Record& kernel) {
@@ -166,8 +184,8 @@ private:
                      std::int64_t{static_cast<int>(*fixed)} +
                          static_cast<int>(kernel.integer("dynamicSharedMemory").value_or(0)));
         }
-        addGpuWork(kernel, name, "kernel",
-                   isCollectiveKernel(name) ? Kind::Communication : Kind::Compute, args);
+        addGpuWork(kernel, name, "kernel", operationOf(name) ? Kind::Communication : Kind::Compute,
+                   args);
     }
 
     void addCall(const Record& call, std::string_view category) {
@@ -228,6 +246,7 @@ private:
     }
 
     const Database& database_;
+    const KernelNames& kernels_;
     TraceBuilder& builder_;
     GpuTables gpus_;
     ExportLanes lanes_{gpus_, builder_};
@@ -236,7 +255,7 @@ private:
     LabelId flowName_;
     std::set<std::string_view> tablesRead_;
     std::unordered_map<std::int64_t, std::string> strings_;
-
+    std::unordered_map<const char*, std::optional<Op>> operations_;
     std::unordered_set<std::uint64_t> launched_;
 };
 
@@ -247,8 +266,8 @@ bool isExport(const Database& database) {
            database.has(kNvtx);
 }
 
-void importExport(const Database& database, TraceBuilder& builder) {
-    ExportImporter(database, builder).run();
+void importExport(const Database& database, const KernelNames& kernels, TraceBuilder& builder) {
+    ExportImporter(database, kernels, builder).run();
 }
 
 }  // namespace ranklane::nsight

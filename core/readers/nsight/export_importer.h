@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/readers/kernel_names.h"
 #include "core/readers/nsight/database.h"
 
 namespace ranklane::nsight {
@@ -7,6 +8,6 @@ namespace ranklane::nsight {
 /// Whether it has any of the tables that every export with events has.
 bool isExport(const Database& database);
 
-void importExport(const Database& database, TraceBuilder& builder);
+void importExport(const Database& database, const KernelNames& kernels, TraceBuilder& builder);
 
 }  // namespace ranklane::nsight

@@ -67,19 +67,33 @@ void ExportLanes::assignRanks(const NcclCalls& nccl) {
         if (key.second) withGpu.insert(key.first);
     }
 
+    // Processes whose largest communicators differ are not all in the world's.
+    std::set<std::int64_t> communicators;
+    for (const auto& [process, largest] : nccl.largest())
+        communicators.insert(largest.communicator);
+
     bool fromName = false;
     for (const auto& [key, id] : processes_) {
         Process& process = trace.processes[id];
-        process.rank = mpiRanks.contains(key.first) ? mpiRanks[key.first] : nccl.rankOf(key.first);
-        if (!process.rank &&
-            (all.size() == 1 || (withGpu.size() == 1 && withGpu.contains(key.first)))) {
+        if (mpiRanks.contains(key.first)) {
+            process.rank = mpiRanks[key.first];
+        } else if (all.size() == 1 || (withGpu.size() == 1 && withGpu.contains(key.first))) {
             process.rank = rankInPath(trace.path);
             fromName = fromName || process.rank;
+        }
+        const auto largest = nccl.largest().find(key.first);
+        if (!process.rank && largest != nccl.largest().end() && communicators.size() == 1) {
+            process.rank = largest->second.rank;
+            trace.ranksLocalTo = fmt::format("{:x}", largest->second.communicator);
         }
         if (!process.rank && all.size() > 1)
             process.owner = fmt::format("pid {}", pidOf(key.first));
     }
     if (fromName) noteRankFromName(trace.notes);
+    if (!trace.ranksLocalTo.empty())
+        trace.notes.add("rank-from-communicator",
+                        "Ranks are those in the largest NCCL communicator, which is taken to be "
+                        "the whole job's. Put the rank in each file's name to be sure.");
 }
 
 }  // namespace ranklane::nsight

@@ -24,8 +24,9 @@ void NcclCalls::addRange(std::int64_t thread, Nanos start, std::string_view name
     const auto rank = field(payload, "Rank");
     if (size && rank && *rank >= 0 && *rank < *size && *size <= kMaxRank) {
         if (communicator) communicatorSizes_[*communicator] = static_cast<int>(*size);
-        auto& best = sizeAndRank_[processOf(thread)];
-        if (*size > best.first) best = {static_cast<int>(*size), static_cast<int>(*rank)};
+        Membership& best = largest_[processOf(thread)];
+        if (*size > best.size)
+            best = {static_cast<int>(*size), static_cast<int>(*rank), communicator.value_or(0)};
     } else if (const Op op = opFromName(name); op != Op::Other) {
         apiCalls_.insert(
             {{thread, start}, {op, communicator, field(payload, "Message size [bytes]")}});
@@ -33,8 +34,8 @@ void NcclCalls::addRange(std::int64_t thread, Nanos start, std::string_view name
 }
 
 void NcclCalls::addKernel(std::int64_t process, std::int64_t correlation,
-                          const CollectiveCall& call, std::string name) {
-    kernels_.insert({{process, correlation}, {call, std::move(name)}});
+                          const CollectiveCall& call, CallShape shape) {
+    kernels_.insert({{process, correlation}, {call, std::move(shape)}});
 }
 
 void NcclCalls::addLaunch(std::int64_t thread, std::int64_t correlation, Nanos start) {
@@ -42,17 +43,13 @@ void NcclCalls::addLaunch(std::int64_t thread, std::int64_t correlation, Nanos s
         launches_[{thread, start}] = correlation;
 }
 
-std::optional<int> NcclCalls::rankOf(std::int64_t process) const {
-    const auto found = sizeAndRank_.find(process);
-    return found == sizeAndRank_.end() ? std::nullopt : std::optional(found->second.second);
-}
-
 CallShape NcclCalls::describe(const Kernel& kernel, const ApiCall* api,
                               TraceBuilder& builder) const {
-    CallShape shape{.op = opFromName(kernel.name), .name = kernel.name};
+    CallShape shape = kernel.shape;
     if (api == nullptr || !api->communicator) return shape;
     // A payload's peer is local to its communicator, so a send or receive keeps the kernel's name.
     if (!isPointToPoint(api->op)) shape.op = api->op;
+    shape.isBatch = isPointToPoint(api->op);
     shape.group =
         builder.processGroup(fmt::format("0x{:x}", static_cast<std::uint64_t>(*api->communicator)));
     std::optional<int>& size = builder.trace().processGroups[shape.group].size;

@@ -10,11 +10,17 @@ public:
     /// `thread` is a globalTid and `process` a globalPid.
     void addRange(std::int64_t thread, Nanos start, std::string_view name, const Payload& payload);
     void addKernel(std::int64_t process, std::int64_t correlation, const CollectiveCall& call,
-                   std::string name);
+                   CallShape shape);
     void addLaunch(std::int64_t thread, std::int64_t correlation, Nanos start);
 
-    /// The process's rank in its largest communicator, if its creation was recorded.
-    std::optional<int> rankOf(std::int64_t process) const;
+    struct Membership {
+        int size = 0;
+        int rank = 0;  ///< Local to the communicator.
+        std::int64_t communicator = 0;
+    };
+    /// By process: its largest communicator whose creation was recorded. That need not be the
+    /// world's, which may never be made.
+    const std::map<std::int64_t, Membership>& largest() const { return largest_; }
     void finish(TraceBuilder& builder) const;
 
 private:
@@ -25,7 +31,7 @@ private:
     };
     struct Kernel {
         CollectiveCall call;
-        std::string name;
+        CallShape shape;
     };
 
     CallShape describe(const Kernel& kernel, const ApiCall* api, TraceBuilder& builder) const;
@@ -36,7 +42,7 @@ private:
     std::map<std::pair<std::int64_t, Nanos>, std::int64_t>
         launches_;  ///< Correlations, by thread and start.
     std::map<std::int64_t, int> communicatorSizes_;
-    std::map<std::int64_t, std::pair<int, int>> sizeAndRank_;  ///< By process.
+    std::map<std::int64_t, Membership> largest_;
 };
 
 }  // namespace ranklane::nsight

@@ -42,7 +42,7 @@ void read(ReadContext& context, TraceBuilder& builder) {
         throw NotATrace("it is a SQLite database, but not an export of Nsight Systems");
     }
     trace.format = "nsight";
-    importExport(database, builder);
+    importExport(database, context.kernels, builder);
 }
 
 bool recognises(std::string_view head) {

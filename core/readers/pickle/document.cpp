@@ -58,9 +58,8 @@ std::optional<double> Value::number() const {
     return type == Type::Integer ? std::optional(static_cast<double>(whole)) : std::nullopt;
 }
 
-std::string Value::text() const {
-    return type == Type::Integer ? std::to_string(whole)
-                                 : validUtf8(string().substr(0, kLongestJson));
+std::string Value::text(std::size_t longest) const {
+    return type == Type::Integer ? std::to_string(whole) : validUtf8(string().substr(0, longest));
 }
 
 void appendJson(std::string& out, const Value& value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <deque>
 #include <memory_resource>
 #include <optional>
@@ -12,6 +13,12 @@
 #include "core/text/strings.h"
 
 namespace ranklane::pickle {
+
+inline std::optional<std::int64_t> wholeNumber(double real) {
+    return std::abs(real) < 9e18 && real == std::trunc(real)
+               ? std::optional(static_cast<std::int64_t>(real))
+               : std::nullopt;
+}
 
 /// Plain data from a pickle or from JSON. Containers are shared, and may even contain themselves,
 /// so whoever walks them must bound the walk.
@@ -53,13 +60,15 @@ struct Value {
         return type == Type::List ? *contents : std::span<const Value>();
     }
     const Value& operator[](std::string_view key) const;
-    /// Also takes digits in a string, as the JSON form writes some.
+    /// Also takes digits in a string, as the JSON form writes some, and 12.0 for 12.
     std::optional<std::int64_t> integer() const {
+        if (type == Type::Real) return wholeNumber(real);
         return type == Type::Integer ? whole : parseNumber<std::int64_t>(string());
     }
     std::optional<double> number() const;
-    /// A string as valid UTF-8, or an integer's digits.
-    std::string text() const;
+    /// The start of a string as valid UTF-8, or an integer's digits. A pickle can repeat one long
+    /// string at two bytes a time, so whoever keeps copies must keep them short.
+    std::string text(std::size_t longest = 256) const;
 
     template <class Visit>
     void forEachMember(Visit visit) const {

@@ -219,8 +219,8 @@ private:
             case Ext4:
             case BinPersId:
                 throw NotATrace(
-                    "it is a pickle that names a Python class or function, which no Flight "
-                    "Recorder dump does; nothing in it was run");
+                    "it is a pickle that names a Python class or function, which no file that "
+                    "Ranklane reads does; nothing in it was run");
             default:
                 // Zeros are what a crash leaves where the rest of a file should be.
                 if (bytes_.find_first_not_of('\0', at_ - 1) == std::string_view::npos)

@@ -22,6 +22,28 @@ std::string waitLine(const Study& study, const HangFigures::Wait& wait) {
     return wait.awaited.empty() ? line : line + " for " + nameRanks(wait.awaited);
 }
 
+/// Why the suspects cannot be told apart, and what would do it.
+std::pair<const char*, const char*> doubtOf(const Study& study, const Finding& finding) {
+    constexpr const char* kStacks = "A stack dump of each (py-spy dump) would tell.";
+    if (hangOf(finding).wanted == HangFigures::Wanted::Dumps)
+        return {" A rank without a dump may only be waiting itself.",
+                "Add the missing dumps, or look at the end of those ranks' logs."};
+    if (finding.kind == FindingKind::Deadlock)
+        return {" One of them may have stopped after posting a receive early.", kStacks};
+    if (hangOf(finding).wanted == HangFigures::Wanted::Transfers)
+        return {
+            finding.ranks.size() > 1
+                ? " gloo's dumps record no sends or receives, so they cannot tell these apart: "
+                  "one may only be waiting for another."
+                : " gloo's dumps record no sends or receives, so it may only be waiting in one.",
+            kStacks};
+    const ProcessGroup& group = study.groupOf(finding.collective).stated;
+    return {" The dumps cannot tell which of them is at fault.",
+            group.timesStarts || group.runsOnHost
+                ? "Test the links between them."
+                : "With TORCH_NCCL_ENABLE_TIMING=1, dumps show whose GPU never reached the call."};
+}
+
 /// `claim`, then where it was called and how many wait; and the chain of waits as details.
 FindingText withChain(const Study& study, const Finding& finding, const std::string& claim) {
     const HangFigures& figures = hangOf(finding);
@@ -35,17 +57,23 @@ FindingText withChain(const Study& study, const Finding& finding, const std::str
     for (const HangFigures::Wait& wait : figures.behind)
         text.details.push_back(waitLine(study, wait));
     if (figures.moreBehind) text.details.emplace_back("…and others behind them");
-    if (figures.sharesChain && waiting > figures.wait.inside.size())
-        text.details.emplace_back("The others are in the chain above");
+    if (figures.wanted != HangFigures::Wanted::Nothing) {
+        const auto [doubt, remedy] = doubtOf(study, finding);
+        text.message += doubt;
+        text.details.emplace_back(remedy);
+    }
     return text;
 }
 
 }  // namespace
 
 FindingText missingRank(const Study& study, const Finding& finding) {
+    const Op op = study.collective(hangOf(finding).wait.collective).op;
+    const char* deed = op == Op::Send ? "posted the receive for" : "made the send for";
     return withChain(
         study, finding,
-        fmt::format("{} never entered {}", nameRanks(finding.ranks), blockedCall(study, finding)));
+        fmt::format("{} never {} {}", nameRanks(finding.ranks),
+                    isPointToPoint(op) ? deed : "entered", blockedCall(study, finding)));
 }
 
 FindingText stalledGpu(const Study& study, const Finding& finding) {
@@ -67,6 +95,37 @@ FindingText stalledGpu(const Study& study, const Finding& finding) {
     return text;
 }
 
+FindingText neverStarted(const Study& study, const Finding& finding) {
+    const bool isOne = finding.ranks.size() == 1;
+    FindingText text =
+        withChain(study, finding,
+                  fmt::format("the {} of {} {} stalled in earlier work, and never reached {}",
+                              isOne ? "GPU" : "GPUs", nameRanks(finding.ranks),
+                              isOne ? "is" : "are", blockedCall(study, finding)));
+    text.details.emplace_back(
+        "Look for a kernel that never ends, or an Xid in the host's kernel log.");
+    return text;
+}
+
+FindingText idleBesideLost(const Study& study, const Finding& finding) {
+    return withChain(
+        study, finding,
+        fmt::format("{} {} in no call, while {} left no dump and never joined {}",
+                    nameRanks(finding.ranks), agreeing(finding.ranks.size(), "is", "are"),
+                    nameRanks(hangOf(finding).lost), blockedCall(study, finding)));
+}
+
+FindingText stillRunning(const Study& study, const Finding& finding) {
+    const std::vector<int>& earlier = hangOf(finding).earlier;
+    return {"The job was still running when the dumps were taken, so they show no hang.",
+            {earlier.empty()
+                 ? "Calls were made or had finished moments before a dump was written."
+                 : fmt::format("Other ranks have finished calls that {} had not yet entered.",
+                               nameRanks(earlier)),
+             fmt::format("Dump again a little later: if {} is still unfinished, the job hangs.",
+                         blockedCall(study, finding))}};
+}
+
 FindingText deadlock(const Study& study, const Finding& finding) {
     const HangFigures& figures = hangOf(finding);
     return withChain(study, finding,
@@ -84,10 +143,16 @@ FindingText missingDump(const Study& study, const Finding& finding) {
 }
 
 FindingText stuckInside(const Study& study, const Finding& finding) {
-    FindingText text =
-        withChain(study, finding,
-                  fmt::format("{} entered {} and never finished it",
-                              nameRanks(hangOf(finding).wait.inside), blockedCall(study, finding)));
+    const std::vector<int>& inside = hangOf(finding).wait.inside;
+    std::vector<int> others;
+    if (finding.ranks.size() > inside.size())
+        std::ranges::set_difference(finding.ranks, inside, std::back_inserter(others));
+    FindingText text = withChain(
+        study, finding,
+        fmt::format(
+            "{} entered {} and never finished it{}", nameRanks(inside), blockedCall(study, finding),
+            others.empty() ? ""
+                           : fmt::format(", nor did {} a call of their own", nameRanks(others))));
     if (finding.ranks.empty())
         text.message = fmt::format("All ranks entered {} and none finished it{}.",
                                    blockedCall(study, finding), calledAt(finding));

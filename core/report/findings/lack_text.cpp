@@ -24,12 +24,11 @@ std::string whereInCode(const Stack& stack) {
 
 FindingText loneDump(const Study& study, const Finding& finding) {
     const CallRef call = study.members(finding.collective).front().call;
-    const Stack* stack = study.job().stackOf(call);
     const auto size = study.figures[finding.collective].groupSize;
     return {fmt::format("Only one rank's record{} is here. It ends at {}{}.",
                         size ? fmt::format(" of {}", *size) : "",
                         describeCollective(study, finding.collective),
-                        stack != nullptr ? whereInCode(*stack) : ""),
+                        whereInCode(study.job().stackOf(call))),
             {fmt::format("State of that call: {}.{}", nameOf(study.job().call(call).state),
                          study.job().trace(call.trace).cutOff
                              ? " The file is cut off there, so the rank may have gone further."
@@ -64,6 +63,15 @@ FindingText nothingMatched(const Study& /*study*/, const Finding& /*finding*/) {
         "No collective could be matched between ranks. The files may cover different times or "
         "jobs.",
         {kCollectMore}};
+}
+
+FindingText unrelatedJobs(const Study& study, const Finding& /*finding*/) {
+    TimeRange all;
+    for (const Attempt& attempt : study.job().attempts()) all.include(attempt.range);
+    return {fmt::format("These files are of unrelated jobs, recorded up to {} apart. Each is shown "
+                        "as an attempt, and judged by itself.",
+                        formatDuration(all.length())),
+            {"To see them side by side, line up their starts (--clocks starts)."}};
 }
 
 }  // namespace ranklane::sentences

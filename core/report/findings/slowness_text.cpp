@@ -28,7 +28,11 @@ FindingText straggler(const Study& study, const Finding& finding) {
     if (study.collective(longest).evidence == Evidence::Kernel)
         text.details.emplace_back(
             "The GPU time tab, or “ranklane stats”, shows whether its GPU was slow or idle.");
-    if (study.collective(longest).evidence == Evidence::Recorder)
+    if (study.collective(longest).evidence == Evidence::Recorder &&
+        finding.kind == FindingKind::Straggler)
+        text.details.emplace_back(
+            "This rests on the GPU durations in the dumps. A profile would show the cause.");
+    else if (study.collective(longest).evidence == Evidence::Recorder)
         text.details.emplace_back(
             "This rests on the times at which hosts enqueued the calls. A profile would show the "
             "cause.");

@@ -9,6 +9,9 @@ FindingText mismatch(const Study& study, const Finding& finding);
 
 FindingText missingRank(const Study& study, const Finding& finding);
 FindingText stalledGpu(const Study& study, const Finding& finding);
+FindingText neverStarted(const Study& study, const Finding& finding);
+FindingText idleBesideLost(const Study& study, const Finding& finding);
+FindingText stillRunning(const Study& study, const Finding& finding);
 FindingText deadlock(const Study& study, const Finding& finding);
 FindingText missingDump(const Study& study, const Finding& finding);
 FindingText stuckInside(const Study& study, const Finding& finding);
@@ -26,6 +29,7 @@ FindingText fewArrivals(const Study& study, const Finding& finding);
 FindingText fewRanks(const Study& study, const Finding& finding);
 FindingText noCollectives(const Study& study, const Finding& finding);
 FindingText nothingMatched(const Study& study, const Finding& finding);
+FindingText unrelatedJobs(const Study& study, const Finding& finding);
 
 /// ", called at train.py:147", or nothing.
 std::string calledAt(const Finding& finding);

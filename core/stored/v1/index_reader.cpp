@@ -1,6 +1,7 @@
 #include "core/stored/v1/index_reader.h"
 
 #include "core/base/little_endian.h"
+#include "core/base/string_pool.h"
 #include "core/stored/frames.h"
 #include "core/stored/trace_checks.h"
 #include "core/stored/v1/upgrade.h"
@@ -45,8 +46,14 @@ void readEvents(Decoder& in, Trace& trace) {
            x.outputSizes, x.inputElements, x.outputElements, x.recordedBytes, x.peer, x.timeoutMs,
            x.transfer);
     });
-    readList(in, trace.stacks, [&](Stack& stack) {
-        readList(in, stack, [&](StackFrame& x) { in(x.function, x.file, x.line); });
+    StringPool names;
+    const auto nextName = [&] {
+        const std::uint32_t id = names.intern(in.next<std::string>());
+        if (id == trace.frameNames.size()) trace.frameNames.emplace_back(names[id]);
+        return id;
+    };
+    readList(in, trace.stacks, [&](PackedStack& stack) {
+        readList(in, stack, [&](PackedFrame& x) { x = {nextName(), nextName(), in.next<int>()}; });
     });
     readList(in, trace.calls, [&](CollectiveCall& x) {
         in(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured);

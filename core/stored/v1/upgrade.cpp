@@ -14,6 +14,12 @@ void upgrade(Trace& trace, std::vector<Label>& labels) {
         if (!process.isGpu && isOneOf(trace.format, {"kineto", "nsight"}))
             process.pid = parseNumber<std::int64_t>(process.id);
     }
+    for (const CallShape& shape : trace.shapes) {
+        if (shape.group == kNone) continue;
+        ProcessGroup& group = trace.processGroups[shape.group];
+        group.hasTransfers = group.hasTransfers || isPointToPoint(shape.op);
+        group.runsOnHost = shape.name.starts_with("gloo:");
+    }
     for (Device& device : trace.devices) {
         auto entry = device.numbers.extract("maxSharedMemoryPerMultiProcessor");
         if (entry) device.numbers.try_emplace(device_key::kSharedPerSm, entry.mapped());

@@ -175,9 +175,10 @@ TEST_CASE("Beside a hang lateness in dumps is a remark and marks no lane") {
     const Diagnosis diagnosis = diagnosisOf(entries);
     CHECK(diagnosis.culprits == Ranks{3});
     const Finding& remark = diagnosis.findings.at(1);
-    CHECK((remark.kind == FindingKind::OftenLate && remark.ranks == Ranks{1} && remark.seq == 2));
+    CHECK((remark.kind == FindingKind::OftenLate && remark.ranks.empty() && remark.seq == 2));
     const auto& figures = std::get<StragglerFigures>(remark.figures);
     CHECK((figures.keptWaiting == 70 * kMillisecond && figures.longestWait == 5 * kMillisecond));
+    CHECK(figures.slot == 1);
     CHECK_FALSE(remark.isAlarm());
 }
 

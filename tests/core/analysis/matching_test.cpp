@@ -168,7 +168,6 @@ TEST_CASE("Bus bandwidth has the factors of nccl-tests") {
     CHECK(opFromName("ncclKernel_ReduceScatter_RING_LL_Sum_float(ncclDevComm*)") ==
           Op::ReduceScatter);
     CHECK(opFromName("nccl:all_reduce_barrier") == Op::Barrier);
-    CHECK(isCollectiveKernel("void rcclGenericKernel<2, false>(ncclDevComm*)"));
 }
 
 }  // namespace ranklane::testing

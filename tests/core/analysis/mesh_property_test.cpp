@@ -1,220 +1,183 @@
+#include <iostream>
 
+#include "core/load/copies.h"
 #include "core/report/finding_text.h"
+#include "tests/simulation/mesh_files.h"
 #include "tests/support/fixtures.h"
 
 namespace ranklane::testing {
 namespace {
 
-enum class Fault : std::uint8_t {
-    None,
-    NeverEnters,
-    StalledGpu,
-    LostDump,
-    WrongOp,
-    WrongSize,
-    WrongType,
-    Straggler
-};
+using simulation::Fault;
+using simulation::MeshJob;
 
-/// A job on a tensor × data × pipeline mesh, run operation by operation until nothing can move.
-class MeshJob {
-public:
-    MeshJob(unsigned seed, Fault fault) : random_(seed), fault_(fault) {
-        tensor_ = pick({1, 2, 4});
-        data_ = pick({3, 4});
-        stages_ = pick({1, 2, 3});
-        ranks_.resize(static_cast<std::size_t>(world()));
-        culprit_ = static_cast<int>(random_() % world());
-        for (Rank& rank : ranks_)
-            rank.clock = random_() % 2 == 0 ? 0 : static_cast<Nanos>(random_() % 80) * kMillisecond;
-        for (int step = 0; step < kSteps; ++step) runStep(step);
+/// What has become of the job's files.
+enum class Folder : std::uint8_t {
+    Whole,
+    WithCopy,
+    OneDropped,
+    OneStale,  ///< Left by a run an hour before.
+    Redumped,  ///< One rank has an earlier dump as well.
+    MidRun,    ///< Taken at different moments, before the fault.
+    Profiles,
+    ProfilesButOne,
+};
+constexpr int kFolders = 8;
+
+struct Case {
+    explicit Case(unsigned number)
+        : seed(number),
+          job(seed, static_cast<Fault>(seed % simulation::kFaults)),
+          folder(static_cast<Folder>(seed / simulation::kFaults % kFolders)),
+          random(seed + 1),
+          odd(static_cast<int>(random() % static_cast<unsigned>(job.habits.world()))) {
+        const bool finishes = job.fault == Fault::None || job.fault == Fault::SlowGpu;
+        if (!finishes && isProfiled()) folder = isWhole() ? Folder::Whole : Folder::OneDropped;
     }
 
-    int culprit() const { return culprit_; }
+    bool isProfiled() const { return folder >= Folder::Profiles; }
+    bool isWhole() const {
+        return folder == Folder::Whole || folder == Folder::WithCopy ||
+               folder == Folder::Redumped || folder == Folder::Profiles;
+    }
 
-    /// With `profiles`, each rank gives a profile in place of its dump.
-    StudyPointer study(bool profiles) {
+    std::vector<TracePointer> filesOf(int rank, Nanos midRun) {
+        const bool isOdd = rank == odd;
+        const std::string name = fmt::format("job/rank_{}", rank);
+        const Nanos timedOut = job.span.end + 601 * kSecond;
+        if (isOdd && (folder == Folder::OneDropped || folder == Folder::ProfilesButOne)) return {};
+        if (isProfiled()) return {read(profileOf(job, rank, random() % 4), name)};
+        if (isOdd && folder == Folder::OneStale)
+            return {read(dumpOf(job, rank, timedOut, -3600 * kSecond), name)};
+        if (job.fault == Fault::Dies && rank == job.culprit) return {};
+        std::vector<TracePointer> files = {read(dumpOf(job, rank, timedOut), name)};
+        if (isOdd && folder == Folder::WithCopy)
+            files.push_back(read(dumpOf(job, rank, timedOut), name + " (1)"));
+        if (isOdd && folder == Folder::Redumped)
+            files.push_back(read(dumpOf(job, rank, midRun), "early/" + name));
+        return files;
+    }
+
+    StudyPointer study() {
+        const Nanos midRun = job.span.start + job.span.length() / 1000 * (200 + random() % 250);
+        if (folder == Folder::MidRun) return studyOfMidRun(midRun);
         std::vector<TracePointer> traces;
-        const std::ptrdiff_t buffer = pick({40, 55, 2000});
-        for (int number = 0; number < world(); ++number) {
-            if (fault_ == Fault::LostDump && number == culprit_) continue;
-            Rank& rank = ranks_[static_cast<std::size_t>(number)];
-            rank.entries.erase(rank.entries.begin(),
-                               rank.entries.end() - std::min(buffer, std::ssize(rank.entries)));
-            rank.kernels.erase(rank.kernels.begin(), rank.kernels.begin() + random_() % 5);
-            traces.push_back(profiles ? profile(number, world(), rank.kernels)
-                                      : pickled(number, dumpOf(rank.entries, rank.groups)));
-        }
+        for (int rank = 0; rank < job.habits.world(); ++rank)
+            std::ranges::move(filesOf(rank, midRun), std::back_inserter(traces));
+        std::vector<PathProblem> skipped;
+        dropCopies(traces, skipped);
         return studyOf(traces);
     }
 
-private:
-    static constexpr int kSteps = 16;
-
-    struct Rank {
-        Nanos now = 1000 * kSecond;
-        Nanos clock = 0;
-        bool stopped = false;
-        std::vector<Json> entries;
-        std::vector<Json> kernels;
-        std::map<std::string, Ranks> groups;
-        std::map<std::string, int> sequences;
-    };
-
-    int pick(const std::vector<int>& choices) { return choices[random_() % choices.size()]; }
-    int world() const { return tensor_ * data_ * stages_; }
-    Rank& at(int number) { return ranks_[static_cast<std::size_t>(number)]; }
-
-    /// The groups whose members lie `stride` apart, named from `firstName` on.
-    void forEachGroup(int size, int stride, int firstName,
-                      const std::function<void(const std::string&, const Ranks&)>& visit) const {
-        for (int first = 0; first < world() && size > 1; ++first) {
-            if (first / stride % size != 0) continue;
-            Ranks members;
-            for (int i = 0; i < size; ++i) members.push_back(first + i * stride);
-            visit(std::to_string(firstName + first), members);
+    StudyPointer studyOfMidRun(Nanos first) {
+        using namespace std::chrono;
+        const TempFolder files;
+        for (int rank = 0; rank < job.habits.world(); ++rank) {
+            const Nanos moment = first + random() % 20 * kMillisecond;
+            const auto path = files.write(fmt::format("rank_{}", rank), dumpOf(job, rank, moment));
+            const sys_time<nanoseconds> written(
+                nanoseconds(moment + (keepsFileTimes() ? 0 : 3600 * kSecond)));
+            std::filesystem::last_write_time(path, file_clock::from_sys(written));
         }
+        return studyOf(files.path());
     }
 
-    void runStep(int step) {
-        const bool faulty = step == kSteps - 3;
-        const bool inTensorGroup = tensor_ > 2 && random_() % 2 == 0;
-        for (int number = 0; number < world(); ++number) {
-            at(number).now +=
-                4 * kMillisecond + random_() % 200'000 +
-                (fault_ == Fault::Straggler && number == culprit_ ? 6 * kMillisecond : 0);
-        }
-        for (const bool first : {true, false}) {
-            forEachGroup(tensor_, 1, 100, [&](const std::string& name, const Ranks& members) {
-                collective(name, members, faulty && first && inTensorGroup);
-            });
-        }
-        forEachGroup(stages_, tensor_ * data_, 300,
-                     [&](const std::string& name, const Ranks& members) {
-                         for (int stage = 0; stage + 1 < stages_; ++stage)
-                             transfer(name, members, stage);
-                     });
-        for (const bool first : {true, false}) {
-            forEachGroup(data_, tensor_, 200, [&](const std::string& name, const Ranks& members) {
-                collective(name, members, faulty && first && !inTensorGroup);
-            });
-        }
-        for (int i = 0; i < 2; ++i)
-            forEachGroup(world(), 1, 0, [&](const std::string& name, const Ranks& members) {
-                collective(name, members, false);
-            });
+    bool keepsFileTimes() const { return odd % 2 == 0; }
+
+    /// Without timing, a GPU that is stalled before a call looks as if it were inside.
+    bool isUntimedStall() const { return job.fault == Fault::GpuStalls && !job.habits.timing; }
+
+    /// Whether another fault, or none, could have left the very same files.
+    bool isDeceptive() const {
+        if (folder == Folder::MidRun) return !keepsFileTimes();
+        return isUntimedStall() && !isWhole();
     }
 
-    Json& enqueue(int number, const std::string& group, const Ranks& members, const std::string& op,
-                  const std::string& counter) {
-        Rank& rank = at(number);
-        rank.groups[group] = members;
-        rank.now += 20'000 + random_() % 20'000;
-        rank.entries.push_back(
-            dumpEntry(group, ++rank.sequences[counter], op, rank.now + rank.clock, false));
-        rank.entries.back()["record_id"] = rank.entries.size() - 1;
-        return rank.entries.back();
+    /// Whether the files hold what it takes to find the fault.
+    bool isTelling() const {
+        if (!isWhole() || job.fault == Fault::None || isUntimedStall()) return false;
+        const bool hasDurations =
+            job.habits.timing && !job.habits.activeOnly && job.habits.bufferSize > 100;
+        return job.fault != Fault::SlowGpu || isProfiled() || hasDurations;
     }
 
-    /// Completes the last entry of each of `present` if all came, else leaves them stuck in it.
-    Nanos settle(const Ranks& present, bool completes, std::optional<int> stalled = {}) {
-        Nanos end = 0;
-        for (const int number : present) end = std::max(end, at(number).now);
-        end += 150'000 + random_() % 400'000;
-        for (const int number : present) {
-            at(number).stopped = !completes || number == stalled;
-            if (!at(number).stopped)
-                at(number).entries.back().update({{"state", "completed"}, {"retired", true}});
-        }
-        return end;
-    }
-
-    void collective(const std::string& group, const Ranks& members, bool faultHere) {
-        faultHere = faultHere && std::ranges::count(members, culprit_) > 0;
-        if (faultHere && (fault_ == Fault::NeverEnters || fault_ == Fault::LostDump))
-            at(culprit_).stopped = true;
-        Ranks present;
-        bool agree = true;
-        for (const int number : members) {
-            if (at(number).stopped) continue;
-            present.push_back(number);
-            Json& entry = enqueue(number, group, members, "all_reduce", group);
-            if (!faultHere || number != culprit_ || fault_ < Fault::WrongOp ||
-                fault_ > Fault::WrongType)
-                continue;
-            agree = false;
-            if (fault_ == Fault::WrongOp) entry["profiling_name"] = "nccl:broadcast";
-            if (fault_ == Fault::WrongSize) entry["input_sizes"] = Json::parse("[[3]]");
-            if (fault_ == Fault::WrongType) entry["input_dtypes"] = Json::array({"Half"});
-        }
-        const Nanos end = settle(
-            present, agree && present == members,
-            faultHere && fault_ == Fault::StalledGpu ? std::optional(culprit_) : std::nullopt);
-        for (const int number : present) {
-            Rank& rank = at(number);
-            const auto micros = [&](Nanos time) {
-                return static_cast<double>(time + rank.clock) / 1000;
-            };
-            const Nanos ownEnd = end + random_() % 5000;
-            rank.kernels.push_back(ncclKernel(
-                "AllReduce", micros(rank.now), micros(ownEnd),
-                collectiveArgs("allreduce", 1024, 1024, group, members), std::stoi(group)));
-            rank.now = ownEnd;
-        }
-    }
-
-    void transfer(const std::string& group, const Ranks& members, int stage) {
-        Ranks present;
-        for (const int side : {stage, stage + 1}) {
-            const int number = members[static_cast<std::size_t>(side)];
-            if (at(number).stopped) continue;
-            present.push_back(number);
-            enqueue(number, group, members,
-                    side == stage ? fmt::format("send {}->{}", side, side + 1)
-                                  : fmt::format("recv {}<-{}", side, stage),
-                    "p2p");
-        }
-        const Nanos end = settle(present, present.size() == 2);
-        for (const int number : present) {
-            const int peer = members[static_cast<std::size_t>(
-                number == members[static_cast<std::size_t>(stage)] ? stage + 1 : stage)];
-            Json args = collectiveArgs(peer > number ? "send" : "recv", 1024, 1024, group, members);
-            args[peer > number ? "Dst Rank" : "Src Rank"] = peer;
-            at(number).kernels.push_back(ncclKernel(
-                "SendRecv", static_cast<double>(at(number).now + at(number).clock) / 1000,
-                static_cast<double>(end + at(number).clock) / 1000, args, 9));
-            at(number).now = end;
-        }
-    }
-
-    std::mt19937 random_;
-    Fault fault_;
-    int tensor_ = 1;
-    int data_ = 1;
-    int stages_ = 1;
-    int culprit_ = 0;
-    std::vector<Rank> ranks_;
+    unsigned seed;
+    MeshJob job;
+    Folder folder;
+    std::mt19937 random;
+    int odd;  ///< The rank whose file it happens to.
 };
+
+Verdict verdictFor(Fault fault) {
+    if (fault == Fault::None) return Verdict::Healthy;
+    if (fault == Fault::SlowGpu) return Verdict::Straggler;
+    return fault >= Fault::WrongOp ? Verdict::Mismatch : Verdict::Hang;
+}
+
+std::string outcomeOf(const Diagnosis& diagnosis, const Ranks& culprit) {
+    std::string outcome = "nobody";
+    for (const Finding& finding : diagnosis.findings) {
+        if (finding.ranks.empty()) continue;
+        if (finding.isSure && finding.ranks != culprit) return "an innocent rank";
+        const bool holds = !culprit.empty() && std::ranges::includes(diagnosis.culprits, culprit);
+        if (!holds) return "an innocent rank";
+        outcome = diagnosis.culprits == culprit ? "the culprit" : "suspects with the culprit";
+    }
+    return outcome;
+}
+
+std::string describe(const Case& own, const Study& study) {
+    const simulation::Habits& habits = own.job.habits;
+    std::string text = fmt::format(
+        "seed {}: fault {} on {}, folder {} at {}, mesh {}×{}×{}, batched {:d}, old {:d}, early "
+        "{:d}, "
+        "ahead {:d}, timing {:d}, active {:d}, buffer {}.",
+        own.seed, static_cast<int>(own.job.fault), own.job.culprit, static_cast<int>(own.folder),
+        own.odd, habits.tensor, habits.data, habits.stages, habits.batchesSends,
+        habits.oldNumbering, habits.postsEarly, habits.runsAhead, habits.timing, habits.activeOnly,
+        habits.bufferSize);
+    for (const Finding& finding : study.diagnosis.findings)
+        text += " " + wordFinding(study, finding).message;
+    return text;
+}
+
+#ifdef SLOW_BUILD
+constexpr unsigned kJobs = 128;
+#else
+constexpr unsigned kJobs = 2048;
+#endif
 
 }  // namespace
 
-TEST_CASE("A random mesh with one random fault or none gives the right culprit or no alarm") {
-    const int jobs = std::getenv("RANKLANE_MANY_SEEDS") != nullptr ? 1600 : 96;
-    // In these jobs, the bias of guessed clock offsets looks like stragglers.
-    for (const unsigned seed : {304U, 1376U})
-        CHECK(MeshJob(seed, Fault::None).study(false)->diagnosis.verdict == Verdict::Healthy);
-    for (int seed = 0; seed < jobs; ++seed) {
-        const auto fault = static_cast<Fault>(seed % 8);
-        const bool profiles = fault == Fault::Straggler || seed % 16 == 8;
-        MeshJob job(static_cast<unsigned>(seed), fault);
-        const Diagnosis diagnosis = job.study(profiles)->diagnosis;
-        Verdict expected = fault >= Fault::WrongOp ? Verdict::Mismatch : Verdict::Hang;
-        if (fault == Fault::None || fault == Fault::Straggler)
-            expected = fault == Fault::None ? Verdict::Healthy : Verdict::Straggler;
-        CAPTURE(seed, diagnosis.findings.empty() ? "" : nameOf(diagnosis.findings.front().kind));
-        CHECK(nameOf(diagnosis.verdict) == nameOf(expected));
-        CHECK(diagnosis.culprits == (fault == Fault::None ? Ranks() : Ranks{job.culprit()}));
+TEST_CASE("No simulated mesh blames an innocent rank and whole evidence finds the culprit") {
+    const char* asked = std::getenv("RANKLANE_JOBS");
+    const unsigned jobs = parseNumber<unsigned>(asked == nullptr ? "" : asked).value_or(kJobs);
+    std::map<std::string, int> tally;
+    unsigned deceived = 0;
+    for (unsigned seed = 0; seed < jobs; ++seed) {
+        Case own(seed);
+        const StudyPointer study = own.study();
+        const Fault fault = own.job.fault;
+        const std::string named =
+            outcomeOf(study->diagnosis, fault == Fault::None ? Ranks() : Ranks{own.job.culprit});
+        INFO(describe(own, *study));
+        const char* evidence = "no fault, or part of the evidence";
+        if (own.isDeceptive()) {
+            evidence = "evidence that may deceive";
+            deceived += named == "an innocent rank" ? 1 : 0;
+        } else if (own.isTelling()) {
+            evidence = "whole evidence";
+            CHECK((named == "the culprit" && study->diagnosis.verdict == verdictFor(fault)));
+        } else {
+            CHECK(named != "an innocent rank");
+        }
+        if (fault == Fault::None && own.isWhole() &&
+            (own.isProfiled() || !own.job.habits.activeOnly))
+            CHECK(study->diagnosis.verdict == Verdict::Healthy);
+        ++tally[fmt::format("{} names {}", evidence, named)];
     }
+    CHECK(deceived <= 2 + jobs / 100);
+    for (const auto& [outcome, count] : tally) std::cout << outcome << ": " << count << "\n";
 }
 
 }  // namespace ranklane::testing

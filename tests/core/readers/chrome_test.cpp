@@ -149,7 +149,9 @@ TEST_CASE("A Horovod timeline gains a lane for each rank") {
     REQUIRE(study->figures.size() == 1);
     CHECK(study->figures[0].skew() == 30'000);
     CHECK(study->figures[0].transfer == 20'000);
-    CHECK(transferStart(*study, 0) - study->figures[0].lastArrival == 10'000);
+    CHECK(endOfWaiting(*study, 0, study->aligned(study->members(0)[0].call).end).value() -
+              study->figures[0].lastArrival ==
+          10'000);
     CHECK(study->figures[0].last == 0U);
     CHECK(study->figures[0].busBandwidth(Op::AllReduce) == 1.0);
 }

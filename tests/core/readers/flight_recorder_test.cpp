@@ -39,7 +39,7 @@ TEST_CASE("A dump gives marks and bars and unfinished slices") {
     CHECK(statesOf(*trace) == std::vector{CallState::Finished, CallState::Finished,
                                           CallState::TimedOut, CallState::Scheduled});
     CHECK(trace->shapes[trace->calls[1].shape].bytes() == 8192);
-    const Stack& stack = trace->stacks.at(trace->calls[0].stack);
+    const Stack stack = trace->stack(trace->calls[0].stack);
     CHECK((!stack.at(0).isUserCode() && stack.at(1).isUserCode() && stack.at(1).line == 147));
 }
 

@@ -95,6 +95,34 @@ TEST_CASE("NCCL payloads give rank and communicator and size") {
     CHECK(study->job().trace(0).notes.countOf("payload-unreadable") == 1);
 }
 
+TEST_CASE("A rank in an NCCL communicator is global only where nothing says otherwise") {
+    const auto exportOf = [](std::uint64_t communicator, const std::string& name) {
+        const TempFolder folder;
+        const auto path = makeDatabase(
+            folder, kExport + fmt::format(R"(
+            DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE start = 100; DELETE FROM NVTX_EVENTS;
+            CREATE TABLE NVTX_PAYLOAD_SCHEMA_ENTRIES (domainId, schemaId, name, type, offset);
+            INSERT INTO NVTX_PAYLOAD_SCHEMA_ENTRIES VALUES (1, 8, 'NCCL communicator ID', 18, NULL), (1, 8, 'No. of ranks', 5, 8), (1, 8, 'Rank', 5, 12);
+            INSERT INTO NVTX_EVENTS VALUES (2, 3, 59, 'ncclCommInitRank', NULL, (2 << 24) + 6, {});)",
+                                          hexWords({1, 8, 16, 0, communicator, 1ULL << 32 | 4})));
+        return read(readFile(path), name);
+    };
+    CHECK(Job({exportOf(0xa, "one")}).rankNumbers() == Ranks{1});
+    CHECK(Job({exportOf(0xa, "rank_1"), exportOf(0xb, "rank_5")}).rankNumbers() == Ranks{1, 5});
+    CHECK(Job({exportOf(0xa, "one"), exportOf(0xb, "other")}).rankNumbers().empty());
+}
+
+TEST_CASE("A CUDA graph that was recorded as a whole is GPU work") {
+    const TempFolder folder;
+    const auto path = makeDatabase(folder, kExport + R"(
+        CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (start, "end", deviceId, streamId, globalPid, graphId);
+        INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (210, 900, 0, 7, 1 << 24, 2);)");
+    const TracePointer trace = read(readFile(path));
+    const FlatSlice graph = sliceNamed(*trace, "CUDA graph 2");
+    CHECK((graph.label.kind == Kind::Compute && graph.end - graph.start == 690));
+    CHECK(noteKinds(*trace) == Strings{"graph-without-kernels"});
+}
+
 TEST_CASE("A rank from the name of an Nsight export is noted") {
     const TempFolder folder;
     const auto path = makeDatabase(

@@ -61,6 +61,20 @@ std::vector<Example> examples() {
         {MissingDump, "missing-dump", hang,
          "Rank 1 left no whole dump and may have died; every other member is inside all_reduce #2 "
          "of default_pg; 1 rank waits on it."},
+        {NeverStarted, "stalled-gpu", hang,
+         "The GPU of rank 1 is stalled in earlier work, and never reached all_reduce #2 of "
+         "default_pg; 1 rank waits on it."},
+        {IdleBesideLost, "missing-rank",
+         HangFigures{.wait = {1, {0}}, .lost = {2}, .wanted = HangFigures::Wanted::Dumps},
+         "Rank 1 is in no call, while rank 2 left no dump and never joined all_reduce #2 of "
+         "default_pg; 1 rank waits on it. A rank without a dump may only be waiting itself."},
+        {StillRunning, "undecided", hang,
+         "The job was still running when the dumps were taken, so they show no hang."},
+        {UnrelatedJobs,
+         "unrelated-jobs",
+         {},
+         "These files are of unrelated jobs, recorded up to 1.00 s apart. Each is shown as an "
+         "attempt, and judged by itself."},
         {StuckCollective, "stuck-collective", hang, stuck},
         {StuckBehindPeers, "stalled-gpu", hang, stuck},
         {InFlight, "undecided", hang,

@@ -122,6 +122,7 @@ TEST_CASE("Index files of version 2 give what those of version 1 give") {
         CHECK(fingerprint(now.trace(t)) == fingerprint(first.trace(t)));
         CHECK(now.trace(t).shapes == first.trace(t).shapes);
         CHECK(now.trace(t).stacks == first.trace(t).stacks);
+        CHECK(now.trace(t).frameNames == first.trace(t).frameNames);
         CHECK(now.trace(t).timeouts.size() == first.trace(t).timeouts.size());
         CHECK(flowPointsOf(now.trace(t)).size() == flowPointsOf(first.trace(t)).size());
         CHECK(noteKinds(now.trace(t)) == noteKinds(first.trace(t)));

@@ -105,7 +105,7 @@ TEST_CASE("An index of version 1 still opens") {
     CHECK(profile.devices.at(0).number(device_key::kSms) == 108);
     CHECK(flowPointsOf(profile).size() == 2);
     CHECK(profile.detail->as<Detail>()->counters.at(0).highest == 4096);
-    CHECK(study->job().trace(0).stacks.at(0).at(0).line == 147);
+    CHECK(study->job().trace(0).stack(0).at(0).line == 147);
     CHECK(study->job().trace(2).timeouts.at(0).seq == 77);
     CHECK(study->job().trace(2).phases.at(0).name == "Saving");
     CHECK(study->job().rankNumbers() == Ranks{1});

@@ -1,0 +1,117 @@
+#include "core/readers/kernel_names.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <ranges>
+
+#include "core/base/errors.h"
+#include "core/io/sources.h"
+#include "core/text/strings.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kLargestRules = std::size_t{1} << 20;
+
+constexpr std::string_view kBuiltInRules = R"(
+nccl*kernel
+rccl*kernel
+msccl*kernel
+# vLLM
+cross_device_reduce = all_reduce
+# DeepEP. Its dispatch and combine keep their own names.
+get_dispatch_layout = compute
+deep_ep::int*node = other
+dpsk::ep::int*node = other
+# Transformer Engine
+userbuffers_*_rs = reduce_scatter
+userbuffers_*_ag = all_gather
+userbuffers_ = other
+# PyTorch's symmetric memory
+one_shot_all_reduce
+two_shot_all_reduce
+multimem_
+)";
+
+/// Without template arguments and parameters, whose types say nothing of what a kernel does.
+std::string stemOf(std::string_view name) {
+    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+    std::string stem = lowercase(withoutPrefix(name, "void "));
+    for (std::size_t at = 0; (at = stem.find(kAnonymous, at)) != std::string::npos;)
+        stem.erase(at, kAnonymous.size());
+    return stem.substr(0, stem.find_first_of("<("));
+}
+
+}  // namespace
+
+void KernelNames::addRules(std::string_view text, const std::string& source) {
+    int number = 0;
+    for (const auto piece : std::views::split(text, '\n')) {
+        ++number;
+        const std::string_view line = trimmed({piece.begin(), piece.end()});
+        if (line.empty() || line.starts_with('#')) continue;
+        const std::size_t equals = line.rfind('=');
+        const std::string stem = stemOf(trimmed(line.substr(0, equals)));
+        const std::string word =
+            equals == std::string_view::npos ? "" : lowercase(trimmed(line.substr(equals + 1)));
+        Rule rule{"*" + stem + "*", word == "compute"};
+        if (!word.empty()) rule.op = opFromName(word);
+        const bool isWord = rule.op != Op::Other || isOneOf(word, {"compute", "other"});
+        if (stem.empty() || stem.find_first_of(" \t,;") != std::string::npos || !isWord) {
+            throw ReadError(fmt::format(
+                "{}, line {}: give part of a kernel's name, alone or with = and an operation such "
+                "as all_reduce, other or compute",
+                source, number));
+        }
+        rules_.push_back(std::move(rule));
+    }
+}
+
+const KernelNames& KernelNames::builtIn() {
+    static const KernelNames kNames = [] {
+        KernelNames names;
+        names.addRules(kBuiltInRules, "the built-in rules");
+        return names;
+    }();
+    return kNames;
+}
+
+KernelNames KernelNames::read(const std::filesystem::path& file) {
+    std::string text;
+    try {
+        text = decode(openFile(file)).bytes->readAll(kLargestRules);
+    } catch (const ReadError& error) {
+        throw ReadError(fmt::format("{}: {}", file.string(), error.what()));
+    }
+    KernelNames names;
+    names.addRules(withoutPrefix(text, "\xEF\xBB\xBF"), file.string());
+    std::ranges::copy(builtIn().rules_, std::back_inserter(names.rules_));
+    return names;
+}
+
+std::optional<Op> KernelNames::operationOf(std::string_view kernel) const {
+    const std::string stem = stemOf(kernel.substr(0, 1024));
+    const auto rule = std::ranges::find_if(rules_, [&](const Rule& each) {
+        return fnmatch(each.pattern.c_str(), stem.c_str(), 0) == 0;
+    });
+    if (rule == rules_.end() || rule->computes) return std::nullopt;
+    return rule->op.value_or(opFromName(stem));
+}
+
+KernelNames usersKernelNames() {
+    const auto variable = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::filesystem::path(value == nullptr ? "" : value);
+    };
+    if (const auto named = variable("RANKLANE_KERNELS"); !named.empty())
+        return KernelNames::read(named);
+    std::filesystem::path settings = variable("XDG_CONFIG_HOME");
+    if (settings.empty()) settings = variable("HOME") / ".config";
+    const std::filesystem::path file = settings / "ranklane" / "kernels.txt";
+    std::error_code ignored;
+    return std::filesystem::exists(file, ignored) ? KernelNames::read(file)
+                                                  : KernelNames::builtIn();
+}
+
+}  // namespace ranklane

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/model/collective.h"
+
+namespace ranklane {
+
+/// Which GPU kernels communicate. docs/formats.md describes the rules and the user's file of them.
+class KernelNames {
+public:
+    static const KernelNames& builtIn();
+    /// The rules of `file`, before the built-in ones. Throws ReadError, with the file and line.
+    static KernelNames read(const std::filesystem::path& file);
+
+    /// Empty for a kernel that computes. Op::Other for one whose operation is unknown.
+    std::optional<Op> operationOf(std::string_view kernel) const;
+
+private:
+    struct Rule {
+        std::string pattern;
+        bool computes = false;
+        std::optional<Op> op;  ///< With none, the kernel's name tells.
+    };
+
+    void addRules(std::string_view text, const std::string& source);
+
+    std::vector<Rule> rules_;
+};
+
+/// `$RANKLANE_KERNELS`, or else `ranklane/kernels.txt` in the user's folder of settings, if that
+/// exists; with neither, just the built-in rules.
+KernelNames usersKernelNames();
+
+}  // namespace ranklane

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tests/simulation/mesh_job.h"
+
+/// What PyTorch would write of a simulated job.
+namespace ranklane::simulation {
+
+/// The rank's Flight Recorder dump as JSON, taken at `moment`. `shift` is added to its times.
+std::string dumpOf(const MeshJob& job, int rank, Nanos moment, Nanos shift = 0);
+
+/// Its Kineto trace, with the kernels of its calls. `skipped` of the first are left out.
+std::string profileOf(const MeshJob& job, int rank, std::size_t skipped);
+
+}  // namespace ranklane::simulation
