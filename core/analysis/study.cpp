@@ -77,8 +77,10 @@ Figures figuresOf(const Study& study, CollectiveId id) {
         collective.op != Op::SendRecv) {
         const auto durationOf = [&](const Member& member) { return durationIn(study, member); };
         const auto [shortest, longest] = std::ranges::minmax(study.members(id), {}, durationOf);
-        figures.last = shortest.slot;
-        figures.measuredSkew = durationOf(longest) - durationOf(shortest);
+        if (durationOf(longest) > durationOf(shortest)) {
+            figures.last = shortest.slot;
+            figures.measuredSkew = durationOf(longest) - durationOf(shortest);
+        }
     }
     const bool isPair = collective.matchedBy == MatchedBy::PeerOrder;
     figures.partial =

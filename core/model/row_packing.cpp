@@ -24,7 +24,8 @@ void RowPacker::add(const Slice& slice) {
     }
     if (band.byDepth.size() == open.size()) band.byDepth.emplace_back(cache_, labels_);
     RowBuilder& row = band.byDepth[open.size()];
-    if (slice.end < row.lastEnd()) return addOverflow(band, slice);
+    if (slice.start < row.lastEnd() && !overlapsSlightly({-kMaxTime, row.lastEnd()}, slice.range()))
+        return addOverflow(band, slice);
     row.add(slice);
     open.push_back(slice.range());
 }

@@ -35,9 +35,7 @@ public:
         // With most dumps missing, only a rank that has one and is waited for can be named.
         const bool hasMostDumps = graph_.dumps.size() >= graph_.lostRanks.size();
         if (hasMostDumps) {
-            heldUp_ = graph_.heldUpByLost();
-            findStuckInside();
-            findDeadlock();
+            findCausesInside();
             findLostDumps();
         }
         if (wasRunning()) return {undecided(FindingKind::StillRunning)};
@@ -176,15 +174,18 @@ private:
         findings_.back().collective = figures.stalls.front().collective;
     }
 
-    void findDeadlock() {
+    void findCausesInside() {
+        heldUp_ = graph_.heldUpByLost();
         std::vector<int> explained = heldUp_;
         explained.insert(explained.end(), blamed_.begin(), blamed_.end());
         const WaitCycle cycle = findCycle(graph_, explained);
-        if (cycle.ranks.empty()) return;
-        if (const auto stop = findStopBehindCycle(view_, graph_, cycle)) {
-            report(*stop, FindingKind::MissingRank, stop->awaited);
-            return;
-        }
+        const auto stop = findStopBehindCycle(view_, graph_, cycle);
+        if (stop) report(*stop, FindingKind::MissingRank, stop->awaited);
+        findStuckInside();
+        if (!stop && !cycle.ranks.empty()) reportDeadlock(cycle);
+    }
+
+    void reportDeadlock(const WaitCycle& cycle) {
         const Blockage& second = *cycle.blockages[cycle.blockages.size() > 1 ? 1 : 0];
         const bool mayBeEarly = std::ranges::any_of(
             cycle.ranks, [&](int rank) { return graph_.dumps.at(rank).onlyTransfers; });

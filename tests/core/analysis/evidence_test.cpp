@@ -184,7 +184,7 @@ TEST_CASE("Durations in dumps outrank the times of enqueueing") {
             traces.push_back(pickled(rank, dumpOf(entries, {{"0", {0, 1, 2, 3}}})));
         }
         const auto study = studyOf(traces);
-        CHECK(study->figures.at(1).skew() == std::llround(othersWaitMs * kMillisecond));
+        CHECK(study->figures.at(1).last == (othersWaitMs > 0 ? 2U : 1U));
         return study->diagnosis.culprits;
     };
     CHECK(culpritsWith(0).empty());
