@@ -65,7 +65,7 @@ std::string titleOf(const Job& job, const StepSeries& series) {
 
 std::string titleOf(const Job& job, const Period& period) {
     if (!period.attempt) return job.attempts().size() > 1 ? "All attempts" : "Whole job";
-    const std::string attempt = capitalised(nameAttempt(job, *period.attempt));
+    std::string attempt = capitalised(nameAttempt(job, *period.attempt));
     if (!period.window) return attempt;
     return job.attempts().size() > 1 ? fmt::format("{} · window {}", attempt, *period.window + 1)
                                      : fmt::format("Window {}", *period.window + 1);

@@ -60,7 +60,8 @@ TEST_CASE("Each floor of the source uses only those below it") {
         }
     }
     CHECK(files > 200);
-    CHECK(breaches == Strings());
+    INFO(fmt::format("{}", fmt::join(breaches, "\n")));
+    CHECK(breaches.empty());
 }
 
 }  // namespace ranklane::testing

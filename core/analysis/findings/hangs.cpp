@@ -182,7 +182,10 @@ private:
         const auto stop = findStopBehindCycle(view_, graph_, cycle);
         if (stop) report(*stop, FindingKind::MissingRank, stop->awaited);
         findStuckInside();
-        if (!stop && !cycle.ranks.empty()) reportDeadlock(cycle);
+        // A cycle among ranks that wait behind a stuck call is that call's symptom.
+        const bool isSymptom =
+            std::ranges::any_of(cycle.ranks, [&](int rank) { return explained_.contains(rank); });
+        if (!stop && !cycle.ranks.empty() && !isSymptom) reportDeadlock(cycle);
     }
 
     void reportDeadlock(const WaitCycle& cycle) {

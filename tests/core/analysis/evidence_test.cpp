@@ -20,9 +20,9 @@ Json callIn(const std::string& group, int seq, bool finished,
     return entry;
 }
 
-StudyPointer studyOfDumps(Dumps dumps, const Json& status = Json::object()) {
+StudyPointer studyOfDumps(const Dumps& dumps, const Json& status = Json::object()) {
     std::vector<TracePointer> traces;
-    for (auto& [rank, entries] : dumps) {
+    for (auto [rank, entries] : dumps) {
         for (std::size_t i = 0; i < entries.size(); ++i)
             entries[i]["time_created_ns"] = kSecond + i;
         auto groups = kMesh;

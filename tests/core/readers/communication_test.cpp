@@ -105,7 +105,7 @@ TEST_CASE("gloo's calls get the group that their thread serves") {
                 events.push_back(complete("gloo:all_reduce", "user_annotation",
                                           i * 9000 + start + rank, 300, 1, thread + i % 2));
             };
-            add(1000 + rank / 2 * 700, 140);
+            add(rank < 2 ? 1000 : 1700, 140);
             add(4000 + rank % 2 * 700, 120);
             if (usesWorld) add(7000, 100);
         }
