@@ -22,6 +22,7 @@ public:
         app_.require_subcommand(0, 1);
         app_.add_option("PATH", options_.paths, "What to open, as one job");
         addMemory(app_);
+        addHosts(app_);
 
         add("demo", "Open a simulated job, or write it to a folder", demo)
             .add_option("-o,--output", options_.output, "The folder to write to")
@@ -29,8 +30,11 @@ public:
         addTables(addReading("info", "Load as the window does, and say what was found", info));
         addTables(
             addReading("collectives", "List the collectives, matched across ranks", collectives));
-        addTables(
-            addReading("diagnose", "Say what is wrong with the job, and who caused it", diagnose));
+        CLI::App& judging =
+            addReading("diagnose", "Say what is wrong with the job, and who caused it", diagnose);
+        addTables(judging);
+        addOutput(judging, "Also write a report for a ticket: a .md or .html file", "FILE")
+            ->required(false);
         addTables(addReading("stats", "GPU time, kernels, steps and phases", stats));
 
         CLI::App& comparing = add("compare", "Say what changed between two runs", compare);
@@ -92,6 +96,13 @@ private:
                         "How much to hold, such as 512M; by default half of the machine's")
             ->type_name("SIZE");
     }
+    void addHosts(CLI::App& command) {
+        command
+            .add_option("--hosts", options_.hosts,
+                        "A Slurm node list or a hostfile, for ranks whose host no file names")
+            ->type_name("FILE");
+    }
+
     void addJson(CLI::App& command) { command.add_flag("--json", options_.json, "Report as JSON"); }
 
     CLI::App& add(const std::string& name, const std::string& description, Handler handler) {
@@ -107,12 +118,13 @@ private:
         command.add_option("PATH", options_.paths, "Files, folders or archives, as one job")
             ->required();
         addJson(command);
-        if (name != "index")
-            command
-                .add_option(
-                    "--clocks", options_.clocks,
-                    "Correct the ranks' clocks, leave them, or also line up the attempts' starts")
-                ->check(CLI::IsMember({"aligned", "recorded", "starts"}));
+        if (name == "index") return command;
+        addHosts(command);
+        command
+            .add_option(
+                "--clocks", options_.clocks,
+                "Correct the ranks' clocks, leave them, or also line up the attempts' starts")
+            ->check(CLI::IsMember({"aligned", "recorded", "starts"}));
         return command;
     }
 
@@ -131,8 +143,9 @@ private:
             ->needs(csv);
     }
 
-    void addOutput(CLI::App& command, const std::string& description, const std::string& type) {
-        command.add_option("-o,--output", options_.output, description)
+    CLI::Option* addOutput(CLI::App& command, const std::string& description,
+                           const std::string& type) {
+        return command.add_option("-o,--output", options_.output, description)
             ->type_name(type)
             ->required();
     }

@@ -8,6 +8,8 @@ find_package(SQLite3 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+# Its pkg-config file would ask for C++11, so only the paths are taken from it.
+pkg_check_modules(RE2 REQUIRED re2)
 pkg_check_modules(ISAL IMPORTED_TARGET libisal)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -17,7 +19,8 @@ target_include_directories(ranklane_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(ranklane_core
   PUBLIC Threads::Threads fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE simdjson::simdjson ZLIB::ZLIB PkgConfig::ZSTD SQLite::SQLite3 LibArchive::LibArchive
-          ICU::uc ICU::i18n)
+          ICU::uc ICU::i18n ${RE2_LINK_LIBRARIES})
+target_include_directories(ranklane_core SYSTEM PRIVATE ${RE2_INCLUDE_DIRS})
 target_compile_definitions(ranklane_core PRIVATE ZLIB_CONST)
 if(RANKLANE_ISAL AND ISAL_FOUND)
   target_link_libraries(ranklane_core PRIVATE PkgConfig::ISAL)

@@ -8,8 +8,8 @@
   <description>
     <p>
       Ranklane shows PyTorch profiler traces, Flight Recorder dumps, Horovod timelines, Nsight
-      exports and step logs on one timeline, with a lane for each rank. It matches collectives
-      across ranks, and names the rank that hung or slowed the job.
+      exports and logs on one timeline, with a lane for each rank. It matches collectives
+      across ranks, and names the rank that crashed, hung or slowed the job.
     </p>
   </description>
   <launchable type="desktop-id">org.ranklane.Ranklane.desktop</launchable>

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # Read by the scripts that source this.
 build_packages=(g++ cmake ninja-build pkg-config ccache qt6-base-dev qt6-svg-dev qt6-qpa-plugins
     libgl-dev nlohmann-json3-dev libsimdjson-dev libzstd-dev zlib1g-dev libisal-dev libsqlite3-dev
-    libarchive-dev libicu-dev libcli11-dev libfmt-dev catch2 fonts-dejavu-core)
+    libarchive-dev libicu-dev libre2-dev libcli11-dev libfmt-dev catch2 fonts-dejavu-core)
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi

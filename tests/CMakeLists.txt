@@ -3,7 +3,7 @@ find_package(SQLite3 REQUIRED)
 find_package(LibArchive REQUIRED)
 include(Catch)
 
-add_library(test_support STATIC support/fixtures.cpp support/catch_runner.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/logs.cpp support/catch_runner.cpp)
 target_link_libraries(test_support PUBLIC ranklane_core Catch2::Catch2)
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 

@@ -55,6 +55,15 @@ QHeaderView::section { background: $canvas; color: $faint; border: none; border-
 QPushButton#sectionHeader { background: $chrome; border: none; border-radius: 0; text-align: left; font-weight: bold; padding: 6px 12px; }
 QPushButton#sectionHeader:focus { background: $selected; }
 QLabel#hint { color: $faint; }
+QLabel#alarm { color: $alarm; font-weight: bold; }
+QPushButton#link { background: transparent; border: none; color: $accent; padding: 2px 8px; }
+QPushButton#link:focus { background: $selected; }
+QListWidget#views { border: none; border-right: 1px solid $line; background: $canvas; outline: none; }
+QListWidget#views::item { color: $faint; padding: 5px 6px; }
+QListWidget#views::item:selected { background: $selected; color: $text; }
+QTreeView::item { padding: 2px 10px 2px 0; }
+QTreeView::item:selected { background: $selected; color: $text; }
+QTreeView { border: none; background: $canvas; selection-background-color: $selected; selection-color: $text; }
 QPushButton:checked { background: $selected; }
 QCheckBox::indicator:unchecked { border: 1px solid $faint; background: $canvas; }
 QTextBrowser { border: none; background: $canvas; }
@@ -73,6 +82,7 @@ QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
           {"$faint", theme.faint},
           {"$text", theme.text},
           {"$accent", theme.accent},
+          {"$alarm", theme.alarm},
           {"$thumb", theme.dark ? theme.line.lighter(160) : theme.line.darker(125)},
           {"$selected", theme.selected}}) {
         sheet.replace(name, colour.name());
@@ -165,8 +175,9 @@ QRgb Theme::sliceColour(const Label& label, bool byName) const {
         case Kind::Copy: return copy.rgb();
         case Kind::Step:
             return label.name.starts_with("ProfilerStep") ? hostWork.rgb() : compute.rgb();
-        case Kind::Phase: return quiet(150, 150, 120);
-        case Kind::Fault: return 0xffc9463d;
+        case Kind::Phase: return label.form == Form::Instant ? faint.rgb() : quiet(150, 150, 120);
+        // One that lasts is the wait before a timeout, which is no cause.
+        case Kind::Fault: return label.form == Form::Span ? waiting.rgb() : 0xffc9463d;
         case Kind::GpuAnnotation: return quiet(210, 10, 40);
         case Kind::Python: return quiet(185, 50, 70);
         case Kind::Runtime: return quiet(215, 15, 90);

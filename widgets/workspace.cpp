@@ -155,6 +155,8 @@ void Workspace::showFinding(const Finding& finding) {
         const std::span<const Member> members = study().members(finding.collective);
         const auto own = std::ranges::find(members, culprit.value_or(kNone), &Member::slot);
         selectCall((own != members.end() ? *own : members.front()).call, Reveal::Zoom, culprit);
+    } else if (!finding.lines.empty()) {
+        selectEvent(finding.lines.front(), Reveal::Zoom, culprit);
     } else if (finding.trace != kNone) {
         selectAt(finding.trace, finding.lane, finding.range.start, maskOf(Kind::Fault, Kind::Phase),
                  Reveal::Zoom, culprit);

@@ -57,6 +57,9 @@ public:
     void selectCall(CallRef call, Reveal reveal, std::optional<RankSlot> culprit = {});
     /// Selects the call of the member that arrived last.
     void selectCollective(CollectiveId id, Reveal reveal);
+    void selectEvent(EventRef event, Reveal reveal, std::optional<RankSlot> culprit = {});
+    /// Selects the event, and asks for the log around its line.
+    void openLogAt(EventRef event);
     void selectRank(RankSlot rank, const Device* device);
     void showFinding(const Finding& finding);
     void clearSelection();
@@ -78,6 +81,8 @@ signals:
     void sceneChanged();
     void revealSlice(ranklane::SliceRef slice);
     void revealRank(ranklane::RankSlot rank);
+    void logRequested(ranklane::LineRef line);
+    void reportCopyRequested();
     void failed(const QString& message);
     /// Widgets touch no files, so the application writes it.
     void csvRequested(const QString& name, const ranklane::Table& table);

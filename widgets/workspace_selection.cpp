@@ -74,6 +74,20 @@ void Workspace::selectCollective(CollectiveId id, Reveal reveal) {
     selectCall(last->call, reveal);
 }
 
+void Workspace::selectEvent(EventRef event, Reveal reveal, std::optional<RankSlot> culprit) {
+    selectIn(
+        event.trace,
+        [own = study().job().event(event)](DetailReader& detail) {
+            return sliceOfEvent(detail, own);
+        },
+        reveal, culprit);
+}
+
+void Workspace::openLogAt(EventRef event) {
+    selectEvent(event, Reveal::Scroll);
+    emit logRequested({event.trace, study().job().event(event).line});
+}
+
 void Workspace::selectRank(RankSlot rank, const Device* device) {
     scene_.selection.rank = rank;
     scene_.selection.device = device;

@@ -32,6 +32,7 @@ LoadOptions loadOptionsOf(const Options& options) {
     LoadOptions loading{.budget = std::make_shared<MemoryBudget>(
                             memoryOf(options).value_or(MemoryBudget::defaultBytes()))};
     loading.kernels = usersKernelNames();
+    if (!options.hosts.empty()) loading.hosts = readHostList(options.hosts);
     if (isatty(STDERR_FILENO) == 0) return loading;
     loading.onProgress = [shown = std::uint64_t{0}](const LoadProgress& progress) mutable {
         const std::uint64_t percent =

@@ -17,6 +17,7 @@ struct Options {
     std::vector<std::string> paths;
     std::string output;
     std::string memory;
+    std::string hosts;
     std::string clocks = "aligned";
     bool json = false;
     bool csv = false;

@@ -1,14 +1,26 @@
 #include <fmt/format.h>
 
 #include "app/commands/report.h"
+#include "app/commands/start_qt.h"
+#include "core/io/output_file.h"
 #include "core/report/finding_text.h"
+#include "core/report/input_guard.h"
 #include "core/report/tables.h"
 #include "core/text/strings.h"
+#include "widgets/timeline/ticket_file.h"
 
 namespace ranklane::commands {
 
 int diagnose(const Options& options) {
+    const std::optional<TicketFormat> format = ticketFormatOf(options.output);
+    if (!format && !options.output.empty())
+        throw UsageError(fmt::format("-o {}: the name must end in .md or .html", options.output));
     const auto [study, status] = load(options.paths, options);
+    if (format && !study->job().empty()) {
+        refuseToOverwrite(study->job(), options.output);
+        const auto application = format == TicketFormat::Html ? startQtForPictures() : nullptr;
+        writeWholeFile(options.output, renderTicket(study, *format));
+    }
     const Diagnosis& diagnosis = study->diagnosis;
     Report report;
     report.addValue("verdict", jsonString(nameOf(diagnosis.verdict)));

@@ -46,6 +46,7 @@ int openWindow(const Options& options, bool withDemo) {
     }
 #endif
     const auto memory = memoryOf(options);
+    const HostList hosts = options.hosts.empty() ? HostList() : readHostList(options.hosts);
     qInstallMessageHandler(explainStartUp);
     const auto application = startQt<QApplication>();
     qInstallMessageHandler(nullptr);
@@ -62,7 +63,7 @@ int openWindow(const Options& options, bool withDemo) {
             window.opener().openDemo();
         else if (!options.paths.empty())
             window.opener().open({options.paths.begin(), options.paths.end()},
-                                 JobOpener::Mode::Replace);
+                                 JobOpener::Mode::Replace, hosts);
         status = QApplication::exec();
     }
     // A read from a pipe or a stalled network drive cannot be cancelled, and must not keep us

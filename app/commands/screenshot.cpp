@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <QGuiApplication>
-#include <QLoggingCategory>
-
 #include "app/commands/report.h"
 #include "app/commands/start_qt.h"
 #include "core/analysis/periods.h"
@@ -54,12 +51,7 @@ int screenshot(const Options& options) {
         for (const JobRank& rank : study->job().ranks()) {
             if (options.expand) request.scene.lanes.expanded[rank.key] = true;
         }
-        // Fonts need an application object, but no display.
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-        qunsetenv("QT_QPA_PLATFORMTHEME");
-        // Qt warns where there is no desktop session, which is where commands are meant to run.
-        QLoggingCategory::setFilterRules("default.warning=false");
-        const auto application = startQt<QGuiApplication>();
+        const auto application = startQtForPictures();
         const QByteArray bytes = renderFile(request, *format);
         writeWholeFile(options.output, {bytes.data(), static_cast<std::size_t>(bytes.size())});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QtGlobal>
+#include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include <array>
 #include <clocale>
@@ -18,6 +19,15 @@ std::unique_ptr<Application> startQt() {
     auto application = std::make_unique<Application>(count, &arguments);
     std::setlocale(LC_NUMERIC, "C");
     return application;
+}
+
+/// Fonts need an application object, but no display.
+inline auto startQtForPictures() {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qunsetenv("QT_QPA_PLATFORMTHEME");
+    // Qt warns where there is no desktop session, which is where commands are meant to run.
+    QLoggingCategory::setFilterRules("default.warning=false");
+    return startQt<QGuiApplication>();
 }
 
 }  // namespace ranklane::commands

@@ -7,6 +7,7 @@
 #include "core/io/output_file.h"
 #include "core/report/chrome_export.h"
 #include "widgets/text.h"
+#include "widgets/timeline/ticket_file.h"
 
 namespace ranklane {
 namespace fs = std::filesystem;
@@ -14,6 +15,7 @@ namespace fs = std::filesystem;
 Exporter::Exporter(TimelineWidget& timeline)
     : timeline_(timeline), workspace_(timeline.workspace()) {
     connect(&workspace_, &Workspace::csvRequested, this, &Exporter::askForCsv);
+    connect(&workspace_, &Workspace::reportCopyRequested, this, &Exporter::copyReport);
 }
 
 Background& Exporter::idleWorker() {
@@ -89,6 +91,30 @@ void Exporter::copyImage() {
             emit announced("Copied the picture");
             settle();
         });
+}
+
+void Exporter::askForReport() {
+    askToSave(&timeline_, "Export report", "report", {"Web page (*.html)", "Markdown (*.md)"},
+              [this](const fs::path& file) { writeReport(file); });
+}
+
+void Exporter::writeReport(const fs::path& file) {
+    write(file, [study = workspace_.scene().study, file](const CancelToken& token) {
+        const auto format = ticketFormatOf(file.string());
+        if (!format)
+            throw WriteError("the name " + file.filename().string() + " must end in .html or .md");
+        if (study->loading) throw WriteError("there is no verdict until all files have been read");
+        const std::string page = renderTicket(study, *format);
+        token.check();
+        writeWholeFile(file, page);
+    });
+}
+
+void Exporter::copyReport() {
+    if (workspace_.study().loading) return;
+    QGuiApplication::clipboard()->setText(
+        qs(renderTicket(workspace_.scene().study, TicketFormat::Markdown)));
+    emit announced("Copied the report");
 }
 
 void Exporter::askForTrace() {

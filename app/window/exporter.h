@@ -9,8 +9,8 @@
 
 namespace ranklane {
 
-/// Writes pictures, traces, tables and views in the background. A failure is reported through the
-/// Workspace, and leaves an existing file whole.
+/// Writes pictures, traces, reports, tables and views in the background. A failure is reported
+/// through the Workspace, and leaves an existing file whole.
 class Exporter : public QObject {
     Q_OBJECT
 
@@ -19,13 +19,16 @@ public:
 
     void askForImage(bool allLanes);
     void askForTrace();
+    void askForReport();
     void askForView(const Paths& jobPaths, const Paths& baselinePaths);
     void askForCsv(const QString& name, const Table& table);
 
     void writeImage(const std::filesystem::path& file, bool allLanes);
     /// The ranks that the lane filter shows, in the selected area or else the time in view.
     void writeTrace(const std::filesystem::path& file);
+    void writeReport(const std::filesystem::path& file);
     void copyImage();
+    void copyReport();
 
     bool busy() const;
     void cancel();

@@ -59,7 +59,7 @@ JobOpener::JobOpener(Workspace& workspace, std::shared_ptr<MemoryBudget> budget)
           emit workspace_.failed(message);
       }) {}
 
-void JobOpener::open(Paths paths, Mode mode) {
+void JobOpener::open(Paths paths, Mode mode, HostList hosts) {
     if (paths.empty()) return;
     for (std::filesystem::path& path : paths) {
         std::error_code ignored;
@@ -68,8 +68,18 @@ void JobOpener::open(Paths paths, Mode mode) {
     if (mode == Mode::Add && busy() && request_.mode != Mode::Baseline) {
         paths.insert(paths.begin(), request_.paths.begin(), request_.paths.end());
         mode = request_.mode;
+        hosts = request_.hosts;
     }
-    start({std::move(paths), mode}, {});
+    start({std::move(paths), mode, std::move(hosts)}, {});
+}
+
+void JobOpener::addHosts(const std::filesystem::path& file) {
+    if (busy()) return emit workspace_.failed("Add the hosts when all files have been read.");
+    loading_.run(
+        [file, study = workspace_.scene().study](const CancelToken&) {
+            return studyJob(study->job().withHosts(readHostList(file)), study->clockChoice);
+        },
+        [this](StudyPointer study) { workspace_.setStudy(std::move(study), true); });
 }
 
 void JobOpener::openDemo() {
@@ -122,6 +132,7 @@ void JobOpener::start(const Request& request, const std::function<void()>& prepa
                 }
             }
             LoadOptions withNames = options;
+            withNames.hosts = request.hosts;
             try {
                 withNames.kernels = usersKernelNames();
             } catch (const ReadError& error) {

@@ -19,7 +19,9 @@ public:
     JobOpener(Workspace& workspace, std::shared_ptr<MemoryBudget> budget);
 
     /// One path may be a saved view. Adding during a load takes in that load's paths as well.
-    void open(Paths paths, Mode mode);
+    void open(Paths paths, Mode mode, HostList hosts = {});
+    /// Gives the open job a Slurm node list or a hostfile.
+    void addHosts(const std::filesystem::path& file);
     void openDemo();
     void cancel();
     void close();
@@ -39,6 +41,7 @@ private:
     struct Request {
         Paths paths;
         Mode mode = Mode::Replace;
+        HostList hosts;
     };
     struct Outcome {
         StudyPointer study;

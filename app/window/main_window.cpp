@@ -17,6 +17,7 @@
 #include "app/window/status_bar.h"
 #include "app/window/welcome.h"
 #include "widgets/panels/side_panels.h"
+#include "widgets/panels/verdict_line.h"
 #include "widgets/tabs/compare_tab.h"
 #include "widgets/tabs/tabs.h"
 #include "widgets/timeline/timeline_actions.h"
@@ -107,7 +108,13 @@ void MainWindow::makeCentre() {
         splitter->setChildrenCollapsible(false);
         return splitter;
     };
-    rows_ = split(Qt::Vertical, timeline_, tabs_);
+    auto* upper = new QWidget;
+    auto* stack = new QVBoxLayout(upper);
+    stack->setContentsMargins({});
+    stack->setSpacing(0);
+    stack->addWidget(makeVerdictLine(workspace_));
+    stack->addWidget(timeline_, 1);
+    rows_ = split(Qt::Vertical, upper, tabs_);
     columns_ = split(Qt::Horizontal, rows_, new SidePanels(workspace_));
     pages_ = new QStackedWidget;
     pages_->addWidget(columns_);

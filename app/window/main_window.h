@@ -38,7 +38,7 @@ private:
     void makeCentre();
     void followStudy();
     void restoreLayout();
-    int usualTabsHeight() const { return std::min(235, height() * 3 / 10); }
+    int usualTabsHeight() const { return std::min(290, height() * 32 / 100); }
     void toggleTallTabs();
     void focusNextPart();
     void quitAfterExports();

@@ -91,6 +91,10 @@ void MainWindow::makeFileMenu() {
     QMenu* adding = menu->addMenu("&Add to this job");
     addOpenAction(adding, "Add &files…", {}, false, Mode::Add);
     addOpenAction(adding, "Add a f&older…", {}, true, Mode::Add);
+    addAction(adding, "Add a list of &hosts…", {}, true, [this] {
+        askToOpen(this, "Add a Slurm node list or a hostfile", Choose::Files,
+                  [this](const Paths& paths) { opener_.addHosts(paths.front()); });
+    });
     baselineMenu_ = menu->addMenu("Compare with a &baseline");
     addOpenAction(baselineMenu_, "Baseline &files…", {}, false, Mode::Baseline);
     addOpenAction(baselineMenu_, "Baseline f&older…", {}, true, Mode::Baseline);
@@ -104,6 +108,9 @@ void MainWindow::makeFileMenu() {
     addAction(menu, "&Copy image", Qt::CTRL | Qt::SHIFT | Qt::Key_C, true,
               [this] { exporter_->copyImage(); });
     addAction(menu, "Export as one &trace…", {}, true, [this] { exporter_->askForTrace(); });
+    addAction(menu, "Export report…", {}, true, [this] { exporter_->askForReport(); });
+    addAction(menu, "Cop&y report", Qt::CTRL | Qt::SHIFT | Qt::Key_R, true,
+              [this] { exporter_->copyReport(); });
     menu->addSeparator();
     addAction(menu, "&Memory budget…", {}, false, [this] { askForMemory(); });
     addAction(menu, "Sto&p reading or writing", Qt::CTRL | Qt::Key_Period, false,

@@ -14,27 +14,20 @@ Verdict gravest(const std::vector<Finding>& findings) {
                             : std::ranges::max_element(findings, {}, &Finding::verdict)->verdict;
 }
 
-std::vector<std::string> hostsOfRanks(const Job& job, AttemptId attempt,
-                                      const std::vector<int>& ranks) {
-    std::vector<std::string> hosts;
-    for (const int rank : ranks) {
-        const auto worker = job.workerOfRank(rank, attempt);
-        if (worker && !job.workers()[*worker].host.empty())
-            hosts.push_back(job.workers()[*worker].host);
-    }
-    sortUnique(hosts);
-    return hosts;
-}
-
 std::vector<Finding> findingsIn(const AttemptView& view) {
     std::vector<Finding> findings;
-    for (const auto finder : {findMismatches, findHangs, findTimeouts, findOpenNegotiation,
-                              findStragglers, findSlowPhases, findLackOfEvidence})
+    for (const auto finder :
+         {findMismatches, findFingerprints, findCrashes, findHangs, findOddStacks, findAwaited,
+          findTimeouts, findUnevenCounts, findOpenNegotiation, findStragglers, findSlowPhases,
+          findLackOfEvidence})
         std::ranges::move(finder(view), std::back_inserter(findings));
     findings = applyPrecedence(std::move(findings));
     for (Finding& finding : findings) {
         finding.attempt = view.id;
-        finding.hosts = hostsOfRanks(view.job(), view.id, finding.ranks);
+        for (const int rank : finding.ranks)
+            finding.hosts.push_back(view.job().hostOfRank(rank, view.id));
+        std::erase(finding.hosts, "");
+        sortUnique(finding.hosts);
     }
     return findings;
 }
@@ -76,11 +69,12 @@ Diagnosis diagnose(const Study& study) {
     for (const Finding& finding : diagnosis.findings) {
         if (finding.verdict != diagnosis.verdict || !isFault(finding.verdict)) continue;
         std::ranges::copy(finding.ranks, std::back_inserter(diagnosis.culprits));
+        std::ranges::copy(finding.hosts, std::back_inserter(diagnosis.culpritHosts));
         diagnosis.isSure = diagnosis.isSure && finding.isSure;
     }
     diagnosis.absent = absentRanks({study, diagnosis.attempt});
     sortUnique(diagnosis.culprits);
-    diagnosis.culpritHosts = hostsOfRanks(study.job(), diagnosis.attempt, diagnosis.culprits);
+    sortUnique(diagnosis.culpritHosts);
     for (auto other = byAttempt.rbegin(); other != byAttempt.rend(); ++other)
         std::ranges::copy_if(*other, std::back_inserter(diagnosis.findings), &Finding::isAlarm);
     if (study.job().holdsUnrelatedJobs()) addUnrelatedJobs(diagnosis);

@@ -10,9 +10,9 @@
 namespace ranklane {
 
 /// In order of gravity, least first.
-enum class Verdict : std::uint8_t { Healthy, Undecided, Straggler, Hang, Mismatch };
+enum class Verdict : std::uint8_t { Healthy, Undecided, Stopped, Straggler, Hang, Crash, Mismatch };
 constexpr bool isFault(Verdict verdict) {
-    return verdict >= Verdict::Straggler;
+    return verdict >= Verdict::Stopped;
 }
 
 /// Each has a row in precedence.cpp, and one in core/report/finding_text.cpp.
@@ -21,6 +21,24 @@ enum class FindingKind : std::uint8_t {
     OpMismatch,
     SizeMismatch,
     DtypeMismatch,
+    UnspecifiedMismatch,  ///< A log reports one, and shows only one side.
+    // With CrashFigures.
+    Exception,
+    GpuOutOfMemory,
+    HostOutOfMemory,
+    GpuError,
+    GpuFault,
+    LinkFault,
+    HostLost,
+    Died,
+    UnexplainedFailure,  ///< An exit or error that may as well follow from something unseen.
+    UnloggedFailure,     ///< Ranks lost a peer whose end no file shows.
+    LaterFailure,        ///< It may follow from another finding.
+    Stopped,
+    TimeLimit,
+    // With StackFigures.
+    OddStack,
+    NoOddStack,
     // With HangFigures.
     MissingRank,
     StalledGpu,
@@ -34,7 +52,11 @@ enum class FindingKind : std::uint8_t {
     StillRunning,  ///< The dumps show a job that was moving while they were taken.
     // With TimeoutFigures.
     Timeout,
-    ExplainedTimeout,  ///< Dumps have named the culprits.
+    ExplainedTimeout,  ///< Other evidence has named the culprits.
+    AwaitedInLog,
+    // With CountFigures.
+    FewerCalls,
+    MoreCalls,
     // With StragglerFigures.
     Straggler,
     StragglerInDumps,
@@ -63,15 +85,17 @@ struct MismatchFigures {
         std::variant<Op, std::int64_t, std::string> used;  ///< Operation, elements or dtype.
         std::vector<int> ranks;
         std::size_t size = 0;  ///< With those of unknown rank.
-        CallRef example;
+        std::variant<CallRef, EventRef> example;
     };
-    std::vector<Side> sides;  ///< Two or more, smallest first.
+    std::vector<Side> sides;  ///< Smallest first. Two or more, unless unspecified.
 
     std::vector<int> absent;  ///< Members of the group with no record of it.
     /// Its members finished a later collective together, so it did not stop them.
     bool wasSurvived = false;
 
-    bool isTie() const { return sides.back().size == sides[sides.size() - 2].size; }
+    bool isTie() const {
+        return sides.size() > 1 && sides.back().size == sides[sides.size() - 2].size;
+    }
 };
 
 struct HangFigures {
@@ -100,6 +124,41 @@ struct HangFigures {
 struct TimeoutFigures {
     Op op = Op::Other;
     std::optional<Nanos> limit;
+    std::vector<int> stopped;    ///< Silent, but their launcher may have cut them short.
+    std::int64_t moreCalls = 0;  ///< That timed out too, and have no finding of their own.
+};
+
+struct CrashFigures {
+    std::vector<WorkerId> workers;  ///< Those that failed so. The first wrote the error.
+    bool isJobWide = false;         ///< Most ranks failed alike, so no host is at fault.
+    std::optional<std::int64_t> exitCode;
+    std::optional<std::int64_t> lastStep;
+    std::optional<Nanos> sinceLastStep;
+    std::string peer;  ///< Of an UnloggedFailure: whom all connections were lost to.
+    // What followed, in ranks.
+    std::int64_t stopped = 0;
+    std::int64_t lostPeer = 0;
+    std::int64_t timedOut = 0;
+    std::optional<Nanos> untilTimeout;
+};
+
+/// Processes whose main threads are at one place.
+struct StackPlace {
+    std::vector<WorkerId> workers;
+    EventRef example;
+    bool waits = false;
+    bool isOdd = false;
+};
+
+struct StackFigures {
+    std::vector<StackPlace> places;  ///< Fullest first.
+};
+
+struct CountFigures {
+    Op op = Op::Other;
+    std::vector<WorkerId> workers;
+    std::optional<std::int64_t> lowest;  ///< Empty where they did not answer.
+    std::optional<std::int64_t> highest;
 };
 
 struct StragglerFigures {
@@ -137,14 +196,16 @@ struct Finding {
     Verdict verdict = Verdict::Healthy;
     AttemptId attempt = 0;
     std::vector<int> ranks;          ///< Those to blame, sorted.
-    std::vector<std::string> hosts;  ///< Theirs in this attempt, sorted.
+    std::vector<std::string> hosts;  ///< Theirs in this attempt, or at fault themselves. Sorted.
     bool isSure = true;  ///< False where `ranks` are suspects, of whom some may be innocent.
     std::vector<int> victims;
     std::optional<std::string> group;
     std::int64_t seq = kNoSeq;
     std::optional<StackFrame> source;  ///< The innermost frame of the user's own code.
+    /// Where the others wait, if `source` is where a stack dump shows the culprit to be.
+    std::optional<StackFrame> waitedAt;
     std::variant<std::monostate, MismatchFigures, HangFigures, TimeoutFigures, StragglerFigures,
-                 LatenessFigures, PhaseFigures, Coverage>
+                 LatenessFigures, PhaseFigures, Coverage, CrashFigures, StackFigures, CountFigures>
         figures;
 
     /// The evidence: a collective, or else a stretch of one lane in recorded time.
@@ -152,6 +213,7 @@ struct Finding {
     std::uint32_t trace = kNone;
     LaneId lane = 0;
     TimeRange range;
+    std::vector<EventRef> lines;  ///< Of logs. The first names the failure, or shows the culprit.
 
     /// A fault, or a suspicion that marks ranks.
     bool isAlarm() const;

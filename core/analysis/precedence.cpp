@@ -6,7 +6,15 @@ namespace ranklane {
 namespace {
 
 /// What a finding gives way to, among those of an earlier place.
-enum class YieldsTo : std::uint8_t { Nothing, AnyFault, HangOrWorse, Mismatch, NamedCulprit };
+enum class YieldsTo : std::uint8_t {
+    Nothing,
+    AnyFault,
+    HangOrWorse,
+    Crash,
+    Mismatch,
+    Cause,
+    NamedCulprit
+};
 
 struct Precedence {
     FindingKind kind;
@@ -17,7 +25,7 @@ struct Precedence {
         becomes;  ///< When it yields, and blames nobody. With none, it is hidden.
 };
 
-constexpr int kPlaceOfLack = 9;
+constexpr int kPlaceOfLack = 15;
 
 const Precedence& precedenceOf(FindingKind kind) {
     using enum FindingKind;
@@ -25,26 +33,45 @@ const Precedence& precedenceOf(FindingKind kind) {
         {OpMismatch, Verdict::Mismatch, 0},
         {SizeMismatch, Verdict::Mismatch, 0},
         {DtypeMismatch, Verdict::Mismatch, 0},
-        // A mismatch leaves its members stuck too, but that is its symptom and would blame its
+        {UnspecifiedMismatch, Verdict::Mismatch, 1, YieldsTo::Mismatch},
+        {Exception, Verdict::Crash, 2, YieldsTo::Mismatch, LaterFailure},
+        {GpuError, Verdict::Crash, 2, YieldsTo::Mismatch, LaterFailure},
+        {Died, Verdict::Crash, 2, YieldsTo::Mismatch, LaterFailure},
+        {GpuOutOfMemory, Verdict::Crash, 2, YieldsTo::Mismatch, LaterFailure},
+        {HostOutOfMemory, Verdict::Crash, 2},
+        {GpuFault, Verdict::Crash, 2},
+        {LinkFault, Verdict::Crash, 2},
+        {HostLost, Verdict::Crash, 2},
+        // A mismatch or a crash leaves ranks stuck too, but that is its symptom and would blame its
         // victims.
-        {MissingRank, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {StalledGpu, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {NeverStarted, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {IdleBesideLost, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {Deadlock, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {MissingDump, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {StuckCollective, Verdict::Hang, 1, YieldsTo::Mismatch},
-        {StuckBehindPeers, Verdict::Hang, 1, YieldsTo::Mismatch},
+        {MissingRank, Verdict::Hang, 3, YieldsTo::Cause},
+        {StalledGpu, Verdict::Hang, 3, YieldsTo::Cause},
+        {NeverStarted, Verdict::Hang, 3, YieldsTo::Cause},
+        {IdleBesideLost, Verdict::Hang, 3, YieldsTo::Cause},
+        {Deadlock, Verdict::Hang, 3, YieldsTo::Cause},
+        {MissingDump, Verdict::Hang, 3, YieldsTo::Cause},
+        {StuckCollective, Verdict::Hang, 3, YieldsTo::Cause},
+        {StuckBehindPeers, Verdict::Hang, 3, YieldsTo::Cause},
+        {OddStack, Verdict::Hang, 3, YieldsTo::Cause},
         // Silence in a log, and enqueue times, are weak evidence.
-        {Timeout, Verdict::Hang, 2, YieldsTo::NamedCulprit, ExplainedTimeout},
-        {ExplainedTimeout, Verdict::Hang, 2},
-        {Straggler, Verdict::Straggler, 3},
-        {StragglerInDumps, Verdict::Straggler, 3, YieldsTo::HangOrWorse, OftenLate},
-        {OpenNegotiation, Verdict::Undecided, 4},
-        {OftenLate, Verdict::Healthy, 5},
-        {SteadyLateness, Verdict::Healthy, 6, YieldsTo::AnyFault},
-        {SlowStart, Verdict::Healthy, 7},
-        {SlowPhase, Verdict::Healthy, 8},
+        {AwaitedInLog, Verdict::Hang, 4, YieldsTo::NamedCulprit},
+        {Timeout, Verdict::Hang, 5, YieldsTo::NamedCulprit, ExplainedTimeout},
+        {ExplainedTimeout, Verdict::Hang, 5, YieldsTo::Crash},
+        {FewerCalls, Verdict::Hang, 6, YieldsTo::NamedCulprit},
+        {UnexplainedFailure, Verdict::Crash, 7, YieldsTo::HangOrWorse},
+        {UnloggedFailure, Verdict::Crash, 7, YieldsTo::HangOrWorse},
+        {LaterFailure, Verdict::Healthy, 8},
+        {Straggler, Verdict::Straggler, 9},
+        {StragglerInDumps, Verdict::Straggler, 9, YieldsTo::HangOrWorse, OftenLate},
+        {Stopped, Verdict::Stopped, 10, YieldsTo::HangOrWorse},
+        {TimeLimit, Verdict::Stopped, 10, YieldsTo::Crash},
+        {OpenNegotiation, Verdict::Undecided, 11},
+        {MoreCalls, Verdict::Undecided, 11, YieldsTo::NamedCulprit},
+        {NoOddStack, Verdict::Undecided, 11, YieldsTo::NamedCulprit},
+        {OftenLate, Verdict::Healthy, 12},
+        {SteadyLateness, Verdict::Healthy, 13, YieldsTo::AnyFault},
+        {SlowStart, Verdict::Healthy, 13},
+        {SlowPhase, Verdict::Healthy, 14},
         // Something found comes before the remark that more could not be.
         {LoneDump, Verdict::Undecided, kPlaceOfLack, YieldsTo::AnyFault},
         {FewArrivals, Verdict::Undecided, kPlaceOfLack, YieldsTo::AnyFault},
@@ -70,8 +97,8 @@ bool isSymptomOf(const Finding& hang, const Finding& mismatch) {
         return std::ranges::any_of(
             hang.ranks, [&](int rank) { return std::ranges::binary_search(ranks, rank); });
     };
-    if (hang.ranks.empty() || hang.collective == mismatch.collective ||
-        includesCulprit(mismatch.ranks))
+    if (hang.ranks.empty() || mismatch.collective == kNone ||
+        hang.collective == mismatch.collective || includesCulprit(mismatch.ranks))
         return true;
     const auto& figures = std::get<MismatchFigures>(mismatch.figures);
     return !figures.wasSurvived &&
@@ -87,9 +114,48 @@ bool yields(const Finding& finding, const Finding& earlier) {
         case YieldsTo::HangOrWorse: return earlier.verdict >= Verdict::Hang;
         case YieldsTo::Mismatch:
             return earlier.verdict == Verdict::Mismatch && isSymptomOf(finding, earlier);
-        case YieldsTo::NamedCulprit: return !earlier.ranks.empty();
+        case YieldsTo::Crash: return earlier.verdict == Verdict::Crash;
+        case YieldsTo::Cause:
+            if (earlier.verdict == Verdict::Mismatch) return isSymptomOf(finding, earlier);
+            return earlier.verdict == Verdict::Crash &&
+                   (finding.ranks.empty() || !earlier.ranks.empty() || !earlier.hosts.empty());
+        case YieldsTo::NamedCulprit:
+            return !earlier.ranks.empty() || earlier.verdict >= Verdict::Crash;
     }
     return false;
+}
+
+/// Stacks show where the rank is that dumps miss, and settle which of the dumps' suspects it is.
+void weighStacksAgainstDumps(std::vector<Finding>& found) {
+    const auto own = std::ranges::find(found, FindingKind::OddStack, &Finding::kind);
+    if (own == found.end()) return;
+    const Finding stacks = *own;
+    const auto isOfDumps = [](const Finding& each) {
+        return std::holds_alternative<HangFigures>(each.figures) &&
+               isFault(precedenceOf(each.kind).verdict);
+    };
+    bool isTold = false;
+    for (Finding& dumps : found) {
+        if (!isOfDumps(dumps) || !dumps.isSure || dumps.ranks.empty()) continue;
+        isTold = isTold || !stacks.isSure || dumps.ranks == stacks.ranks;
+        if (dumps.ranks != stacks.ranks || !stacks.source) continue;
+        dumps.waitedAt = std::exchange(dumps.source, stacks.source);
+        dumps.lines = {stacks.lines.front()};
+    }
+    std::erase_if(found, [&](const Finding& each) {
+        if (isTold) return each.kind == FindingKind::OddStack;
+        return stacks.isSure && !stacks.ranks.empty() && isOfDumps(each) &&
+               (!each.isSure || each.ranks.empty());
+    });
+}
+
+/// Dumps and logs may both show one mismatch, and dumps say more.
+void dropRepeatedMismatches(std::vector<Finding>& found) {
+    bool isTold = false;
+    std::erase_if(found, [&](const Finding& each) {
+        const auto* figures = std::get_if<MismatchFigures>(&each.figures);
+        return figures != nullptr && !figures->wasSurvived && std::exchange(isTold, true);
+    });
 }
 
 }  // namespace
@@ -103,15 +169,22 @@ bool Finding::isLackOfEvidence() const {
 }
 
 std::vector<Finding> applyPrecedence(std::vector<Finding> found) {
+    dropRepeatedMismatches(found);
+    weighStacksAgainstDumps(found);
     std::ranges::stable_sort(found, {}, placeInOrder);
     std::vector<Finding> kept;
     for (Finding& finding : found) {
-        const Precedence& rule = precedenceOf(finding.kind);
-        if (std::ranges::any_of(kept, [&](const Finding& each) { return yields(finding, each); })) {
-            if (!rule.becomes) continue;
-            finding.kind = *rule.becomes;
+        const auto givesWay = [&] {
+            return std::ranges::any_of(kept,
+                                       [&](const Finding& each) { return yields(finding, each); });
+        };
+        if (const auto becomes = precedenceOf(finding.kind).becomes; becomes && givesWay()) {
+            finding.kind = *becomes;
             finding.ranks.clear();
+            finding.hosts.clear();
+            finding.isSure = true;
         }
+        if (givesWay()) continue;
         finding.verdict = precedenceOf(finding.kind).verdict;
         kept.push_back(std::move(finding));
     }

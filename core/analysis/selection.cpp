@@ -1,6 +1,46 @@
 #include "core/analysis/selection.h"
 
+#include "core/text/strings.h"
+
 namespace ranklane {
+namespace {
+
+/// Several events of a lane can have one time. Their slices quote them.
+bool isSliceOf(const LogEvent& event, const PlacedSlice& placed, std::string_view args) {
+    return event.lane == placed.place.lane && event.time == placed.slice.start &&
+           (event.text.empty() || contains(args, jsonString(event.text)));
+}
+
+void findInLog(const Trace& log, std::uint32_t trace, const PlacedSlice& placed,
+               std::string_view args, Selection& selection) {
+    for (std::uint32_t e = 0; e < log.events.size() && !selection.event; ++e) {
+        if (!isSliceOf(log.events[e], placed, args)) continue;
+        selection.event = {trace, e};
+        if (log.events[e].line > 0) selection.line = {trace, log.events[e].line};
+    }
+    const auto findAmong = [&](const auto& stretches) {
+        for (const auto& each : stretches) {
+            if (each.line > 0 && each.lane == placed.place.lane &&
+                each.range == placed.slice.range())
+                selection.line = {trace, each.line};
+        }
+    };
+    findAmong(log.steps);
+    findAmong(log.phases);
+}
+
+}  // namespace
+
+std::optional<PlacedSlice> sliceOfEvent(DetailReader& detail, const LogEvent& event) {
+    std::optional<PlacedSlice> found;
+    for (std::uint32_t row = 0; row < detail.rowCount(event.lane) && !found; ++row) {
+        detail.forEach(event.lane, row, {event.time, event.time}, [&](const PlacedSlice& each) {
+            if (isSliceOf(event, each, detail.args(each.slice.args))) found = each;
+            return !found;
+        });
+    }
+    return found;
+}
 
 Selection selectionOf(const Study& study, std::uint32_t trace, const PlacedSlice& placed,
                       DetailReader& detail) {
@@ -22,6 +62,7 @@ Selection selectionOf(const Study& study, std::uint32_t trace, const PlacedSlice
         selection.call = CallRef{trace, *call};
         selection.collective = study.matching().idOf(*selection.call);
     }
+    findInLog(file, trace, placed, selected.args, selection);
     selection.slice = std::move(selected);
     return selection;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/log_lines.h"
 #include "core/analysis/slice_relations.h"
 #include "core/analysis/study.h"
 
@@ -24,6 +25,9 @@ struct Selection {
     /// The call that the slice is, or launched.
     std::optional<CallRef> call;
     CollectiveId collective = kNone;
+    /// What a log says there, and in which line.
+    std::optional<EventRef> event;
+    std::optional<LineRef> line;
     /// Whose GPU to describe.
     std::optional<RankSlot> rank;
     const Device* device = nullptr;  ///< Into the Job; null if the rank's usual GPU will do.
@@ -33,5 +37,7 @@ struct Selection {
 /// background.
 Selection selectionOf(const Study& study, std::uint32_t trace, const PlacedSlice& placed,
                       DetailReader& detail);
+
+std::optional<PlacedSlice> sliceOfEvent(DetailReader& detail, const LogEvent& event);
 
 }  // namespace ranklane

@@ -127,6 +127,7 @@ StudyPointer conclude(Study study) {
     std::ranges::stable_sort(study.listed, {},
                              [&](CollectiveId id) { return study.figures[id].firstArrival; });
     study.diagnosis = diagnose(study);
+    study.endings = endingsOf(study.job(), study.diagnosis);
     return std::make_shared<const Study>(std::move(study));
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/analysis/clocks.h"
-#include "core/analysis/finding.h"
+#include "core/analysis/endings.h"
 
 namespace ranklane {
 
@@ -58,6 +58,7 @@ struct Study {
     std::vector<Figures> figures;      ///< By CollectiveId.
     std::vector<CollectiveId> listed;  ///< By first arrival, without repeats.
     Diagnosis diagnosis;
+    std::vector<Ending> endings;
     /// Aligned. Its start is the time 0 of rulers, panels and the command line.
     TimeRange extent;
     /// `extent`, with room at the end for unfinished slices to show.

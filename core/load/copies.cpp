@@ -53,6 +53,8 @@ bool haveEqualContent(const Trace& first, const Trace& second) {
     if (first.counters.size() != second.counters.size() || first.stacks != second.stacks ||
         first.frameNames != second.frameNames ||
         !std::ranges::equal(first.processes, second.processes, {}, &Process::id, &Process::id) ||
+        !std::ranges::equal(first.groups, second.groups, {}, &LaneGroup::owner,
+                            &LaneGroup::owner) ||
         !std::ranges::equal(first.lanes, second.lanes, {}, &Lane::rowCount, &Lane::rowCount))
         return false;
     try {

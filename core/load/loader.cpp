@@ -8,6 +8,7 @@
 #include "core/load/copies.h"
 #include "core/load/machine_memory.h"
 #include "core/load/read_trace.h"
+#include "core/readers/host_list.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -52,7 +53,8 @@ public:
         }
         releaseFreeMemory();
         dropCopies(traces_, skipped_);
-        return {Job(std::move(traces_), std::move(failed_), std::move(skipped_)), everyPathRead};
+        return {Job(std::move(traces_), std::move(failed_), std::move(skipped_), options_.hosts),
+                everyPathRead};
     }
 
 private:
@@ -154,6 +156,14 @@ LoadResult loadJob(const std::vector<fs::path>& paths, const LoadOptions& option
     return Loader(paths, options).run();
 }
 
+HostList readHostList(const fs::path& path) {
+    try {
+        return parseHostList(decode(openFile(path)).bytes->readAll(std::size_t{64} << 20));
+    } catch (const ReadError& error) {
+        throw ReadError(validUtf8(path.string()) + ": " + error.what());
+    }
+}
+
 Job combine(const Job& base, const Job& more) {
     std::set<std::string> retried;
     for (const auto& trace : more.traces()) retried.insert(trace->path);
@@ -172,7 +182,8 @@ Job combine(const Job& base, const Job& more) {
     traces.insert(traces.end(), more.traces().begin(), more.traces().end());
     std::vector<PathProblem> skipped = join(base.skipped(), more.skipped());
     dropCopies(traces, skipped);
-    return Job(std::move(traces), join(base.failed(), more.failed()), std::move(skipped));
+    return Job(std::move(traces), join(base.failed(), more.failed()), std::move(skipped),
+               base.hostList());
 }
 
 }  // namespace ranklane

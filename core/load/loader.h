@@ -22,6 +22,7 @@ struct LoadOptions {
     std::size_t chunkBytes = std::size_t{1} << 20;
     CancelToken cancel;
     KernelNames kernels = KernelNames::builtIn();
+    HostList hosts;
     /// With none, all detail stays in memory.
     std::shared_ptr<MemoryBudget> budget;
     /// Asked once for each file found, in a fixed order, before any is read.
@@ -44,6 +45,9 @@ struct LoadResult {
 /// one. A bad file is listed in the Job and stops no other. Throws only Cancelled.
 LoadResult loadJob(const std::vector<std::filesystem::path>& paths,
                    const LoadOptions& options = {});
+
+/// A Slurm node list or a hostfile. Throws ReadError, which names the file.
+HostList readHostList(const std::filesystem::path& path);
 
 /// `base` with the files of `more` added. A file in both is taken from `more`.
 Job combine(const Job& base, const Job& more);

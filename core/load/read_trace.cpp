@@ -4,15 +4,16 @@
 
 #include "core/readers/chrome/chrome_reader.h"
 #include "core/readers/flight_recorder/recorder_reader.h"
+#include "core/readers/log/log_reader.h"
 #include "core/readers/nsight/nsight_reader.h"
-#include "core/readers/step_log/log_reader.h"
 #include "core/stored/index_file.h"
 
 namespace ranklane {
 namespace {
 
 /// The first that recognises a file reads it. Logs come last, since any text may be one.
-constexpr std::array kReaders = {&kNsightReader, &kRecorderReader, &kChromeReader, &kLogReader};
+constexpr std::array kReaders = {&kNsightReader, &kJsonLogReader, &kRecorderReader, &kChromeReader,
+                                 &kLogReader};
 
 }  // namespace
 

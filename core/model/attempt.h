@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ struct Worker {
     std::string host;  ///< Empty where no file says.
     std::optional<std::int64_t> pid;
     std::optional<int> gpu;  ///< Where it used just one.
+    std::string busId;
     /// Profiles and logs, then dumps; each from the earliest on.
     std::vector<GroupRef> captures;
     std::optional<GroupRef> dump;  ///< The latest, which supersedes the others.
@@ -44,7 +46,16 @@ struct Attempt {
     /// Its workers are consecutive, in order of rank.
     WorkerId firstWorker = 0;
     std::uint32_t workerCount = 0;
-    std::vector<std::uint32_t> traces;  ///< Sorted. A merged export may be in several attempts.
+    std::vector<std::uint32_t> traces;      ///< Sorted. A merged export may be in several attempts.
+    std::map<int, std::string> otherHosts;  ///< Of ranks that have no worker.
 };
+
+/// A host that the user names, with the number of its ranks where that is given.
+struct ListedHost {
+    std::string name;
+    std::optional<int> rankCount;
+};
+/// In order of rank.
+using HostList = std::vector<ListedHost>;
 
 }  // namespace ranklane

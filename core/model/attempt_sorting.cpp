@@ -14,6 +14,7 @@ constexpr std::size_t kMostPilesTried = 64;
 /// Captures that can be of one attempt. Comparing and adding cost the size of the pile that comes.
 struct Pile : SortedAttempt {
     TimeRange dumped;
+    bool showsFailure = false;
     std::set<std::string_view> folders;
     /// The earliest and the latest of each rank and series.
     std::map<std::pair<int, std::string_view>, std::pair<const Capture*, const Capture*>> ends;
@@ -24,6 +25,7 @@ struct Pile : SortedAttempt {
         number = std::max(number, capture.attemptNumber);
         worldSize = std::max(worldSize, capture.trace->worldSize);
         folders.insert(capture.folder);
+        showsFailure = showsFailure || capture.showsFailure;
         if (const auto rank = capture.group().rank) {
             auto& [first, last] =
                 ends.try_emplace({*rank, capture.series()}, &capture, &capture).first->second;
@@ -130,22 +132,30 @@ std::vector<Pile> joinEpisodes(std::vector<Pile> units) {
 }
 
 /// Of those that fit: one of the same number, then of the same folder, then the latest that had
-/// begun when the file ends.
+/// begun when the file ends. With no times to go by, a failure goes where others tell of one.
 void joinByFolderAndTime(std::vector<Pile>& attempts, Pile unit) {
     const auto closeness = [&](const Pile& attempt) {
         const bool hadBegun = unit.range.empty() || attempt.range.start <= unit.range.end;
         return std::tuple(unit.number && attempt.number == unit.number,
                           attempt.sharesFolderWith(unit), hadBegun,
-                          hadBegun ? attempt.range.start : -attempt.range.start);
+                          (unit.range.start < kEarliestWallClock || unit.range.empty() ||
+                           attempt.range.empty()) &&
+                              unit.showsFailure && attempt.showsFailure,
+                          hadBegun ? attempt.range.start : -attempt.range.start, attempt.number);
     };
     Pile* best = nullptr;
     for (Pile& attempt : latestOf(attempts)) {
-        if (attempt.admits(unit) && (best == nullptr || closeness(attempt) > closeness(*best)))
+        // A start that a log shows to be over did not leave the files that came after it.
+        const bool isLater = unit.number && !attempt.number &&
+                             attempt.range.start > unit.range.end &&
+                             gapBetween(attempt.range, unit.range) > kShortestRestart;
+        if (!isLater && attempt.admits(unit) &&
+            (best == nullptr || closeness(attempt) > closeness(*best)))
             best = &attempt;
     }
     if (best == nullptr) return attempts.push_back(std::move(unit));
     // A log may run through several attempts, and so says little about when one of them ran.
-    if (!best->range.empty() && attempts.size() > 1) unit.range = {};
+    if (!best->range.empty() && attempts.size() > 1 && !unit.number) unit.range = {};
     best->add(unit);
 }
 
@@ -173,6 +183,7 @@ std::vector<SortedAttempt> sortIntoAttempts(const Captures& captures) {
         }
     }
     std::vector<Pile> piles = joinEpisodes(std::move(timed));
+    std::ranges::stable_partition(others, [](const Pile& unit) { return unit.number.has_value(); });
     for (Pile& unit : others) joinByFolderAndTime(piles, std::move(unit));
 
     std::vector<SortedAttempt> attempts;

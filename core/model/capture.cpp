@@ -61,11 +61,12 @@ void readCounts(const Trace& trace, std::vector<Capture>& captures) {
     }
 }
 
-/// A merged export that holds a rank twice has one view for all, and pids that are made up.
+/// A file that holds several attempts or windows has one view for all, and no one pid a rank.
 void separateMerged(const Trace& trace, std::vector<Capture>& captures) {
     std::set<int> ranks;
     if (std::ranges::all_of(trace.groups, [&](const LaneGroup& group) {
-            return !group.rank || ranks.insert(*group.rank).second;
+            return (!group.rank || ranks.insert(*group.rank).second) &&
+                   !attemptNumberIn(group.owner);
         }))
         return;
     std::vector<TimeRange> ranges(captures.size());
@@ -73,6 +74,7 @@ void separateMerged(const Trace& trace, std::vector<Capture>& captures) {
         ranges[trace.groupOf(call.lane)].include(
             {call.start, call.start + call.duration().value_or(0)});
     for (const Step& step : trace.steps) ranges[trace.groupOf(step.lane)].include(step.range.start);
+    for (const LogEvent& each : trace.events) ranges[trace.groupOf(each.lane)].include(each.time);
     for (Capture& capture : captures) {
         if (!ranges[capture.ref.group].empty()) capture.range = ranges[capture.ref.group];
         capture.pid.reset();
@@ -105,6 +107,9 @@ std::vector<Capture> capturesOf(const Trace& trace, std::uint32_t index) {
             capture.firstStep = &step;
         if (capture.lastStep == nullptr || step.range.start >= capture.lastStep->range.start)
             capture.lastStep = &step;
+    }
+    for (const LogEvent& event : trace.events) {
+        if (isFailure(event.kind)) captures[trace.groupOf(event.lane)].showsFailure = true;
     }
     if (trace.isDump) readCounts(trace, captures);
     separateMerged(trace, captures);

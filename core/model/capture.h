@@ -28,6 +28,7 @@ struct Capture {
     std::string_view folder;
     std::optional<int> attemptNumber;  ///< From a folder or owner such as `attempt_2`.
     std::optional<std::int64_t> pid;
+    bool showsFailure = false;
     const Step* firstStep = nullptr;
     const Step* lastStep = nullptr;
     std::map<Counter, Count> counts;  ///< Of a dump.

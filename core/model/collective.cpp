@@ -92,8 +92,35 @@ std::string_view nameOf(CallState state) {
 }
 
 bool StackFrame::isUserCode() const {
-    return !file.empty() && !file.starts_with('<') && !file.starts_with("torch/") &&
-           !containsAny(file, {"/site-packages/", "/dist-packages/", "/torch/", "/lib/python"});
+    // A profiler may shorten a path to what follows its entry in sys.path.
+    const std::string_view top = std::string_view(file).substr(0, file.find('/'));
+    const bool isWellKnown = isOneOf(top, {"torch",         "threading.py",
+                                           "queue.py",      "selectors.py",
+                                           "socket.py",     "ssl.py",
+                                           "runpy.py",      "subprocess.py",
+                                           "contextlib.py", "pickle.py",
+                                           "shutil.py",     "gzip.py",
+                                           "tarfile.py",    "zipfile.py",
+                                           "pathlib.py",    "multiprocessing",
+                                           "concurrent",    "asyncio",
+                                           "logging",       "http",
+                                           "urllib",        "urllib3",
+                                           "requests",      "numpy",
+                                           "tqdm",          "transformers",
+                                           "accelerate",    "deepspeed",
+                                           "lightning",     "pytorch_lightning",
+                                           "triton",        "fsspec",
+                                           "botocore",      "wandb",
+                                           "pandas",        "PIL"});
+    const bool isNative = file.ends_with(".so") || contains(file, ".so.");
+    return !file.empty() && !file.starts_with('<') && !isWellKnown && !isNative &&
+           !containsAny(file, {"/site-packages/", "/dist-packages/", "/torch/", "/lib/python",
+                               "/torchinductor_"});
+}
+
+std::optional<StackFrame> sourceIn(const Stack& stack) {
+    const auto frame = std::ranges::find_if(stack, &StackFrame::isUserCode);
+    return frame == stack.end() ? std::nullopt : std::optional(*frame);
 }
 
 }  // namespace ranklane

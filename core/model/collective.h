@@ -124,6 +124,8 @@ struct StackFrame {
 };
 /// Innermost frame first.
 using Stack = std::vector<StackFrame>;
+/// The innermost frame of the user's own code.
+std::optional<StackFrame> sourceIn(const Stack& stack);
 
 /// A frame as a trace keeps it. Thousands may share one name, so names are ids in a list.
 struct PackedFrame {
@@ -159,17 +161,6 @@ struct CollectiveCall {
     std::optional<Nanos> duration() const {
         return measured && end != kOpenEnd ? std::optional(end - start) : std::nullopt;
     }
-};
-
-/// A watchdog's report that a collective ran out of time.
-struct Timeout {
-    LaneId lane = 0;
-    Nanos time = 0;
-    std::optional<int> rank;  ///< Global. Unknown where only a group-local rank is printed.
-    std::string group;        ///< Empty when unknown.
-    std::int64_t seq = kNoSeq;
-    Op op = Op::Other;
-    std::optional<std::int64_t> timeoutMs;
 };
 
 }  // namespace ranklane

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <set>
 
 #include "core/model/attempt_sorting.h"
+#include "core/model/writer_join.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -31,6 +33,7 @@ void forgetLocalRanks(std::vector<std::shared_ptr<const Trace>>& traces) {
             process.rank.reset();
             process.owner = copy->groups[process.group].owner;
         }
+        for (Writer& writer : copy->writers) writer.rank.reset();
         copy->notes.add("ranks-are-local",
                         "Other files number their ranks within other groups, so these numbers are "
                         "not the job's, and the ranks are unknown.");
@@ -41,8 +44,11 @@ void forgetLocalRanks(std::vector<std::shared_ptr<const Trace>>& traces) {
 }  // namespace
 
 Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProblem> failed,
-         std::vector<PathProblem> skipped)
-    : traces_(std::move(traces)), failed_(std::move(failed)), skipped_(std::move(skipped)) {
+         std::vector<PathProblem> skipped, HostList hostList)
+    : traces_(std::move(traces)),
+      failed_(std::move(failed)),
+      skipped_(std::move(skipped)),
+      hostList_(std::move(hostList)) {
     const auto pathOf = [](const auto& each) -> const std::string& { return each->path; };
     std::ranges::reverse(traces_);
     std::ranges::stable_sort(traces_, naturalLess, pathOf);
@@ -59,9 +65,12 @@ Job::Job(std::vector<std::shared_ptr<const Trace>> traces, std::vector<PathProbl
         worldSize_ = std::max(worldSize_, each->worldSize);
     }
     forgetLocalRanks(traces_);
+    identifyAcrossFiles(traces_);
     const Captures captures = describeCaptures(traces_);
     assignRanks(captures);
     assignWorkers(captures);
+    locateWorkers();
+    applyHostList();
     placeClocklessTraces();
     noteFilesFarApart();
     findUnrelatedAttempts();
@@ -90,6 +99,8 @@ void Job::noteFilesFarApart() {
     TimeRange all;
     Nanos longest = 0;
     for (std::uint32_t t = 0; t < traces_.size(); ++t) {
+        // A log of a few events is a sliver by nature.
+        if (!trace(t).events.empty() && trace(t).steps.empty()) continue;
         all.include(trace(t).view.shifted(placement(t)));
         longest = std::max(longest, trace(t).view.length());
     }
@@ -99,10 +110,32 @@ void Job::noteFilesFarApart() {
     if (filesAreFarApart_) notes_.add("files-far-apart", kFarApartNote);
 }
 
-std::optional<StackFrame> Job::sourceOf(CallRef ref) const {
-    const Stack stack = stackOf(ref);
-    const auto frame = std::ranges::find_if(stack, &StackFrame::isUserCode);
-    return frame == stack.end() ? std::nullopt : std::optional(*frame);
+/// Such a log takes the year that brings it nearest to the other files. With none to go by, the
+/// logs are only placed against each other.
+void Job::placeYearlessTraces(TimeRange clocked) {
+    using namespace std::chrono;
+    constexpr Nanos kWholeDay = 86'400 * kSecond;
+    const auto midnightOf = [](int monthAndDay, year in) {
+        const sys_days first = in / month(static_cast<unsigned>(monthAndDay / 100)) / 1;
+        return (first.time_since_epoch().count() + monthAndDay % 100 - 1) * kWholeDay;
+    };
+    std::optional<Nanos> origin;
+    for (std::uint32_t t = 0; t < traces_.size(); ++t) {
+        const std::optional<int> day = trace(t).firstDay;
+        if (!day || trace(t).view.length() > kEarliestWallClock) continue;
+        if (clocked.empty() && !origin) origin = midnightOf(*day, year(1971));
+        const Nanos near = origin.value_or(clocked.start);
+        const year around = year_month_day(sys_days(days(near / kWholeDay))).year();
+        for (const year each : {around - years(1), around, around + years(1)}) {
+            const TimeRange placed = trace(t).view.shifted(midnightOf(*day, each));
+            if (!isValidTime(placed.end) ||
+                gapBetween(placed, origin ? TimeRange{near, near} : clocked) >
+                    (origin ? 180 * kWholeDay : kLongestPause))
+                continue;
+            placements_[t] = midnightOf(*day, each) - origin.value_or(0);
+            isDated_[t] = true;
+        }
+    }
 }
 
 void Job::placeClocklessTraces() {
@@ -111,14 +144,27 @@ void Job::placeClocklessTraces() {
     for (const auto& each : traces_) {
         if (each->view.start >= kEarliestWallClock) clocked.include(each->view);
     }
+    for (const auto& each : traces_) isDated_.push_back(each->view.start >= kEarliestWallClock);
+    placeYearlessTraces(clocked);
+    // With no wall clock at all, logs that have days still outrank files that have none.
+    const bool hasWallClock = !clocked.empty();
+    for (std::uint32_t t = 0; t < traces_.size() && !hasWallClock; ++t) {
+        if (isDated_[t]) clocked.include(trace(t).view.shifted(placements_[t]));
+    }
     if (clocked.empty()) return;
     for (std::uint32_t t = 0; t < traces_.size(); ++t) {
         const TimeRange view = trace(t).view;
-        if (view.empty() || view.start >= kEarliestWallClock) continue;
-        if (view.start < 0 || !isValidTime(clocked.start + view.length())) continue;
+        if (view.empty() || isDated_[t]) continue;
+        if (view.start < -kEarliestWallClock || !isValidTime(clocked.start + view.length()))
+            continue;
         const TimeRange own = attempts_[attemptOf({t, 0})].range;
-        const bool fits = !own.empty() && isValidTime(own.start + view.length());
+        const bool fits = hasWallClock && !own.empty() && isValidTime(own.start + view.length());
         placements_[t] = (fits ? own.start : clocked.start) - view.start;
+        // What has no times at all, such as a stack dump, most likely tells of the end.
+        if (trace(t).timesAreLaidOut && trace(t).steps.empty()) {
+            placements_[t] = (fits ? own.end : clocked.end) - view.end;
+            continue;
+        }
         notes_.add("no-wall-clock",
                    "A file with no wall clock is drawn from the start of the others. Its position "
                    "against them means nothing.",

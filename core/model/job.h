@@ -43,6 +43,13 @@ struct SliceRef {
     auto operator<=>(const SliceRef&) const = default;
 };
 
+struct EventRef {
+    std::uint32_t trace = 0;
+    std::uint32_t event = 0;
+
+    auto operator<=>(const EventRef&) const = default;
+};
+
 struct CallRef {
     std::uint32_t trace = 0;
     std::uint32_t call = 0;
@@ -56,17 +63,24 @@ public:
     Job() = default;
     /// The order of `traces` does not matter. Of two with one path, the later is kept.
     explicit Job(std::vector<std::shared_ptr<const Trace>> traces,
-                 std::vector<PathProblem> failed = {}, std::vector<PathProblem> skipped = {});
+                 std::vector<PathProblem> failed = {}, std::vector<PathProblem> skipped = {},
+                 HostList hostList = {});
+    /// The same files, with those hosts for the ranks whose host no file names.
+    Job withHosts(HostList list) const;
+    const HostList& hostList() const { return hostList_; }
 
     bool empty() const { return traces_.empty(); }
     const std::vector<std::shared_ptr<const Trace>>& traces() const { return traces_; }
     const Trace& trace(std::uint32_t index) const { return *traces_[index]; }
     const LaneGroup& group(GroupRef ref) const { return trace(ref.trace).groups[ref.group]; }
     const CollectiveCall& call(CallRef ref) const { return trace(ref.trace).calls[ref.call]; }
+    const LogEvent& event(EventRef ref) const { return trace(ref.trace).events[ref.event]; }
     const CallShape& shape(CallRef ref) const { return trace(ref.trace).shapes[call(ref).shape]; }
     Stack stackOf(CallRef ref) const { return trace(ref.trace).stack(call(ref).stack); }
     /// The innermost frame of the user's own code.
-    std::optional<StackFrame> sourceOf(CallRef ref) const;
+    std::optional<StackFrame> sourceOf(CallRef ref) const { return sourceIn(stackOf(ref)); }
+    Stack stackOf(EventRef ref) const { return trace(ref.trace).stack(event(ref).stack); }
+    std::optional<StackFrame> sourceOf(EventRef ref) const { return sourceIn(stackOf(ref)); }
     const std::vector<PathProblem>& failed() const { return failed_; }
     const std::vector<PathProblem>& skipped() const { return skipped_; }
     /// About how the files fit together. Each file has its own as well.
@@ -78,6 +92,7 @@ public:
         return {index, trace(index).groupOf(lane)};
     }
     GroupRef partOf(CallRef ref) const { return partOf(ref.trace, call(ref).lane); }
+    GroupRef partOf(EventRef ref) const { return partOf(ref.trace, event(ref).lane); }
     RankSlot slotOf(GroupRef ref) const { return placeOf(ref).slot; }
     RankSlot slotOf(std::uint32_t index, LaneId lane) const { return slotOf(partOf(index, lane)); }
     RankSlot slotOf(CallRef ref) const { return slotOf(ref.trace, call(ref).lane); }
@@ -108,6 +123,8 @@ public:
     }
     /// By name.
     std::vector<Host> hosts() const;
+    /// Empty when unknown.
+    std::string hostOfRank(int number, AttemptId attempt) const;
 
     /// Which of its attempt's profiler windows a capture is part of. 0 for dumps and logs.
     std::uint32_t windowOf(GroupRef ref) const { return placeOf(ref).window; }
@@ -129,8 +146,11 @@ public:
     /// Whether some attempts are too far apart and too unlike to be starts of one job.
     bool holdsUnrelatedJobs() const { return holdsUnrelatedJobs_; }
 
-    /// Nonzero for a file with no wall clock among files that have one: it starts with them.
+    /// Nonzero for a file with no wall clock among files that have one: it starts with them, or
+    /// takes their year if that is all it lacks.
     Nanos placement(std::uint32_t index) const { return placements_[index]; }
+    /// Whether a file's times, with its placement, are of the calendar that the others share.
+    bool isDated(std::uint32_t index) const { return isDated_[index]; }
 
 private:
     struct Place {
@@ -144,13 +164,17 @@ private:
     void assignRanks(const std::vector<std::vector<Capture>>& captures);
     void assignWorkers(const std::vector<std::vector<Capture>>& captures);
     void supersedeDumps(const Worker& worker);
+    void locateWorkers();
+    void applyHostList();
     void placeClocklessTraces();
+    void placeYearlessTraces(TimeRange clocked);
     void noteFilesFarApart();
     void findUnrelatedAttempts();
 
     std::vector<std::shared_ptr<const Trace>> traces_;
     std::vector<PathProblem> failed_;
     std::vector<PathProblem> skipped_;
+    HostList hostList_;
     ImportNotes notes_;
     std::vector<JobRank> ranks_;
     std::vector<Attempt> attempts_;
@@ -158,6 +182,7 @@ private:
     std::vector<std::string> workerKeys_;
     std::vector<std::vector<Place>> places_;  ///< By trace and group.
     std::vector<Nanos> placements_;
+    std::vector<bool> isDated_;
     std::optional<int> worldSize_;
     bool filesAreFarApart_ = false;
     bool holdsUnrelatedJobs_ = false;

@@ -165,21 +165,6 @@ std::optional<WorkerId> Job::workerOfRank(int number, AttemptId attempt) const {
                                                                      : std::nullopt;
 }
 
-std::vector<Host> Job::hosts() const {
-    std::map<std::string_view, std::vector<int>> byName;
-    for (const Worker& worker : workers_) {
-        if (worker.host.empty()) continue;
-        std::vector<int>& own = byName[worker.host];
-        if (const auto number = ranks_[worker.slot].number) own.push_back(*number);
-    }
-    std::vector<Host> all;
-    for (auto& [name, numbers] : byName) {
-        sortUnique(numbers);
-        all.push_back({std::string(name), std::move(numbers)});
-    }
-    return all;
-}
-
 std::vector<int> Job::rankNumbers(AttemptId attempt) const {
     std::vector<int> numbers;
     for (const Worker& worker : workersOf(attempt)) {

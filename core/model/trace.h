@@ -11,6 +11,7 @@
 #include "core/model/detail.h"
 #include "core/model/device.h"
 #include "core/model/launches.h"
+#include "core/model/log_event.h"
 
 namespace ranklane {
 
@@ -74,7 +75,8 @@ struct LaneGroup {
 
 struct Step {
     LaneId lane = 0;
-    std::string name;
+    std::uint32_t line = 0;  ///< Of its log, from 1; else 0.
+    std::uint32_t name = 0;  ///< Into Trace::stepNames.
     std::int64_t number = 0;
     TimeRange range;  ///< Covers several steps where only every k-th was logged.
     std::optional<Nanos> duration;
@@ -87,6 +89,7 @@ struct Phase {
     TimeRange range;
     /// Sums up the steps and phases inside it, so it is no time of its own.
     bool isParent = false;
+    std::uint32_t line = 0;
 };
 
 /// One file, immutable once built. Everything here is the small summary; `detail` is the rest.
@@ -111,6 +114,8 @@ struct Trace {
     bool simulated = false;
     /// The file has durations but no timestamps, so its times were made by laying those end to end.
     bool timesAreLaidOut = false;
+    /// Where a log's dates have no year: the day that its times count from, as 100 × month + day.
+    std::optional<int> firstDay;
     /// Collectives that the file shows without saying when each rank was ready. They are no calls.
     std::int64_t operationsWithoutArrivals = 0;
 
@@ -130,13 +135,21 @@ struct Trace {
     std::vector<std::string> frameNames;
     std::vector<PackedStack> stacks;
     std::vector<CollectiveCall> calls;  ///< Sorted by start.
-    std::vector<Timeout> timeouts;
+    std::vector<LogEvent> events;       ///< In the order of the file.
+    std::vector<Writer> writers;
+    std::vector<LogPage> pages;
     std::vector<Step> steps;
+    std::vector<std::string> stepNames;
     std::vector<Phase> phases;
 
     BlockPointer detail;  ///< A Detail.
     std::shared_ptr<LaunchTable> launches = std::make_shared<LaunchTable>();
 
+    /// Steps that follow each other share a name's entry.
+    std::uint32_t addStepName(std::string_view name) {
+        if (stepNames.empty() || stepNames.back() != name) stepNames.emplace_back(name);
+        return static_cast<std::uint32_t>(stepNames.size() - 1);
+    }
     const Process& processOf(LaneId lane) const { return processes[lanes[lane].process]; }
     std::uint32_t groupOf(LaneId lane) const { return processOf(lane).group; }
     const Device* deviceOf(const Process& process) const;

@@ -133,7 +133,6 @@ void TraceBuilder::applyTimeBase() {
         ((times += times == kOpenEnd ? 0 : timeBase_), ...);
     };
     for (CollectiveCall& call : trace_.calls) shift(call.start, call.end);
-    for (Timeout& timeout : trace_.timeouts) shift(timeout.time);
     for (Step& step : trace_.steps) shift(step.range.start, step.range.end);
     for (Phase& phase : trace_.phases) shift(phase.range.start, phase.range.end);
     trace_.view = trace_.view.shifted(timeBase_);
@@ -225,7 +224,10 @@ std::shared_ptr<Trace> TraceBuilder::finish(SpareCores& cores) {
     applyTimeBase();
     std::ranges::stable_sort(trace_.calls, {}, &CollectiveCall::start);
     trace_.calls.shrink_to_fit();
-    std::ranges::stable_sort(trace_.steps, {}, [](const Step& step) { return step.range.start; });
+    // Sorting would take as much memory again, and a long log's steps are in order already.
+    const auto startOf = [](const Step& step) { return step.range.start; };
+    if (!std::ranges::is_sorted(trace_.steps, {}, startOf))
+        std::ranges::stable_sort(trace_.steps, {}, startOf);
 
     const auto detail = std::make_shared<Detail>();
     detail->labels = std::make_shared<const std::vector<Label>>(std::move(labels_));

@@ -249,10 +249,11 @@ std::int64_t exportChromeTrace(const Study& study, const ExportChoice& choice,
 
 std::string lostInExport(const Job& job) {
     const auto showsHangs = [](const auto& trace) {
-        return trace->isDump || !trace->timeouts.empty();
+        return trace->isDump || !trace->events.empty();
     };
     if (std::ranges::none_of(job.traces(), showsHangs)) return {};
-    return "Dump entries and timeouts become plain slices: to diagnose a hang elsewhere, pass on "
+    return "Dump entries and log events become plain slices: to diagnose a fault elsewhere, pass "
+           "on "
            "the originals or their index files.";
 }
 

@@ -13,6 +13,24 @@ std::optional<std::int64_t> knownSeq(std::int64_t seq) {
     return seq == kNoSeq ? std::nullopt : std::optional(seq);
 }
 
+std::optional<std::string> errorOf(const Job& job, const Finding& finding) {
+    if (finding.lines.empty() || !isFailure(job.event(finding.lines.front()).kind))
+        return std::nullopt;
+    return unlessEmpty(job.event(finding.lines.front()).text);
+}
+
+std::string evidenceAsJson(const Job& job, const Finding& finding) {
+    std::vector<std::string> items;
+    for (const EventRef line : finding.lines) {
+        const LogEvent& event = job.event(line);
+        if (event.line == 0) continue;
+        items.push_back(fmt::format(R"({{"path": {}, "line": {}, "text": {}}})",
+                                    jsonString(job.trace(line.trace).path), event.line,
+                                    jsonString(event.text)));
+    }
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
 }  // namespace
 
 Table collectivesTable(const StudyPointer& study) {
@@ -138,6 +156,13 @@ Table findingsTable(const StudyPointer& study) {
              [](const Finding& finding) { return jsonList(finding.hosts); })
         .add("attempt", "", Unit::Id, &Finding::attempt)
         .add("sure", "", Unit::Text, &Finding::isSure)
+        .add("time_ns", "", Unit::Id, [s](const Finding& finding) { return timeOf(*s, finding); })
+        .add("advice", "", Unit::Text,
+             [s](const Finding& finding) { return unlessEmpty(wordFinding(*s, finding).advice); })
+        .add("error", "", Unit::Text,
+             [s](const Finding& finding) { return errorOf(s->job(), finding); })
+        .add("evidence", "", Unit::Json,
+             [s](const Finding& finding) { return evidenceAsJson(s->job(), finding); })
         .done();
 }
 

@@ -11,26 +11,51 @@
 namespace ranklane {
 namespace {
 
-constexpr std::size_t kMostHostsNamed = 4;
-
 struct KindWords {
     FindingKind kind;
     std::string_view name;
     std::string_view badge;
     FindingText (*word)(const Study&, const Finding&);
+    std::string_view advice;  ///< Where the sentences give none of their own.
 };
+
+constexpr std::string_view kMakeCallsAlike =
+    "Fix the code so that every rank makes the same calls, with the same sizes and types.";
+constexpr std::string_view kFindWhereStuck =
+    "Take a stack dump of that rank (py-spy dump), or read the end of its log, to see what holds "
+    "it.";
+constexpr std::string_view kCheckGpu =
+    "Look for an Xid in that host's kernel log, and drain the host if there is one.";
 
 const KindWords& wordsOf(FindingKind kind) {
     using enum FindingKind;
     static constexpr std::array<KindWords, kFindingKinds> kTable = {{
-        {OpMismatch, "op-mismatch", "wrong op", sentences::mismatch},
-        {SizeMismatch, "size-mismatch", "wrong size", sentences::mismatch},
-        {DtypeMismatch, "dtype-mismatch", "wrong dtype", sentences::mismatch},
-        {MissingRank, "missing-rank", "never entered", sentences::missingRank},
-        {StalledGpu, "stalled-gpu", "stalled", sentences::stalledGpu},
+        {OpMismatch, "op-mismatch", "wrong op", sentences::mismatch, kMakeCallsAlike},
+        {SizeMismatch, "size-mismatch", "wrong size", sentences::mismatch, kMakeCallsAlike},
+        {DtypeMismatch, "dtype-mismatch", "wrong dtype", sentences::mismatch, kMakeCallsAlike},
+        {UnspecifiedMismatch, "mismatch", "", sentences::unspecifiedMismatch, kMakeCallsAlike},
+        {Exception, "exception", "raised", sentences::crash},
+        {GpuOutOfMemory, "gpu-out-of-memory", "out of memory", sentences::crash},
+        {HostOutOfMemory, "host-out-of-memory", "out of memory", sentences::crash},
+        {GpuError, "gpu-error", "GPU error", sentences::crash},
+        {GpuFault, "gpu-fault", "GPU fault", sentences::crash},
+        {LinkFault, "link-fault", "", sentences::linkFault},
+        {HostLost, "host-lost", "host lost", sentences::crash},
+        {Died, "died", "died", sentences::crash},
+        {UnexplainedFailure, "unexplained-failure", "failed", sentences::unexplainedFailure},
+        {UnloggedFailure, "unlogged-failure", "", sentences::unloggedFailure},
+        {LaterFailure, "later-failure", "", sentences::laterFailure},
+        {Stopped, "stopped", "", sentences::stopped},
+        {TimeLimit, "time-limit", "", sentences::stopped},
+        {OddStack, "odd-stack", "elsewhere", sentences::oddStack},
+        {NoOddStack, "stacks", "", sentences::noOddStack},
+        {MissingRank, "missing-rank", "never entered", sentences::missingRank, kFindWhereStuck},
+        {StalledGpu, "stalled-gpu", "stalled", sentences::stalledGpu, kCheckGpu},
         {NeverStarted, "stalled-gpu", "stalled", sentences::neverStarted},
-        {Deadlock, "deadlock", "deadlocked", sentences::deadlock},
-        {MissingDump, "missing-dump", "no dump", sentences::missingDump},
+        {Deadlock, "deadlock", "deadlocked", sentences::deadlock,
+         "Fix the code so that these ranks make their calls in one order."},
+        {MissingDump, "missing-dump", "no dump", sentences::missingDump,
+         "Add that rank's log, which may say how it ended."},
         {IdleBesideLost, "missing-rank", "in no call", sentences::idleBesideLost},
         {StuckCollective, "stuck-collective", "stuck", sentences::stuckInside},
         {StuckBehindPeers, "stalled-gpu", "stuck", sentences::stuckInside},
@@ -38,6 +63,9 @@ const KindWords& wordsOf(FindingKind kind) {
         {StillRunning, "undecided", "", sentences::stillRunning},
         {Timeout, "timeout", "no timeout", sentences::timeout},
         {ExplainedTimeout, "timeout", "", sentences::timeout},
+        {AwaitedInLog, "missing-rank", "never came", sentences::awaitedInLog, kFindWhereStuck},
+        {FewerCalls, "fewer-calls", "behind", sentences::unevenCounts},
+        {MoreCalls, "more-calls", "", sentences::unevenCounts},
         {Straggler, "straggler", "straggler", sentences::straggler},
         {StragglerInDumps, "straggler", "straggler", sentences::straggler},
         {OftenLate, "straggler", "", sentences::straggler},
@@ -58,20 +86,31 @@ const KindWords& wordsOf(FindingKind kind) {
     return kTable.at(static_cast<std::size_t>(kind));
 }
 
+bool isPlacedByStack(const Finding& finding) {
+    return std::holds_alternative<HangFigures>(finding.figures) && !finding.lines.empty();
+}
+
 }  // namespace
 
 std::string sentences::calledAt(const Finding& finding) {
-    return finding.source ? ", called at " + describeSource(*finding.source) : "";
+    const std::optional<StackFrame>& call =
+        isPlacedByStack(finding) ? finding.waitedAt : finding.source;
+    return call ? ", called at " + describeSource(*call) : "";
 }
 
 std::string FindingText::whole() const {
     std::string all = message;
     for (const std::string& line : details) all += "\n  " + line;
-    return all;
+    for (const auto& [label, value] : facts) all += fmt::format("\n  {}: {}", label, value);
+    for (const auto& [place, line, event] : quotes) all += fmt::format("\n  > {}: {}", place, line);
+    return advice.empty() ? all : all + "\n  Next: " + advice;
 }
 
 FindingText wordFinding(const Study& study, const Finding& finding) {
     FindingText text = wordsOf(finding.kind).word(study, finding);
+    if (isPlacedByStack(finding)) sentences::addStuckPlace(study, finding, text);
+    if (text.advice.empty()) text.advice = wordsOf(finding.kind).advice;
+    sentences::addEvidence(study, finding, text);
     if (finding.attempt != study.diagnosis.attempt)
         text.message =
             fmt::format("In {}: {}", nameAttempt(study.job(), finding.attempt), text.message);
@@ -90,8 +129,31 @@ std::string describeVerdict(const Study& study) {
         text += (diagnosis.isSure ? ", caused by " : doubted) + nameRanks(diagnosis.culprits);
     }
     const std::vector<std::string>& hosts = diagnosis.culpritHosts;
-    if (hosts.size() > kMostHostsNamed) return text + " on " + countOf(std::ssize(hosts), "host");
-    return hosts.empty() ? text : fmt::format("{} on {}", text, fmt::join(hosts, ", "));
+    if (hosts.empty()) return text;
+    return text + (diagnosis.isSure || !diagnosis.culprits.empty() ? " on " : ", probably on ") +
+           nameHosts(hosts);
+}
+
+std::string headlineOf(const Study& study) {
+    const Diagnosis& diagnosis = study.diagnosis;
+    const auto first = std::ranges::find(diagnosis.findings, diagnosis.verdict, &Finding::verdict);
+    if (diagnosis.verdict == Verdict::Healthy)
+        return fmt::format("Healthy: no hang, mismatch or straggler in {}.",
+                           countOf(std::ssize(study.listed), "collective"));
+    if (first == diagnosis.findings.end()) return "Undecided.";
+    const bool hasOthers = study.job().attempts().size() > 1 && isFault(diagnosis.verdict);
+    return fmt::format("{}{}: {}", capitalised(std::string(nameOf(diagnosis.verdict))),
+                       hasOthers ? " in " + nameAttempt(study.job(), diagnosis.attempt) : "",
+                       wordFinding(study, *first).message);
+}
+
+std::optional<Nanos> timeOf(const Study& study, const Finding& finding) {
+    if (finding.collective != kNone) return study.figures[finding.collective].firstArrival;
+    for (const EventRef line : finding.lines) {
+        if (const auto stated = study.job().event(line).stated)
+            return *stated + study.job().placement(line.trace);
+    }
+    return std::nullopt;
 }
 
 std::string describeAbsence(const Study& study) {
@@ -104,8 +166,8 @@ std::string describeAbsence(const Study& study) {
 }
 
 std::string_view nameOf(Verdict verdict) {
-    static constexpr std::array<std::string_view, 5> kNames = {"healthy", "undecided", "straggler",
-                                                               "hang", "mismatch"};
+    static constexpr std::array<std::string_view, 7> kNames = {
+        "healthy", "undecided", "stopped", "straggler", "hang", "crash", "mismatch"};
     return kNames.at(static_cast<std::size_t>(verdict));
 }
 

@@ -6,8 +6,19 @@ namespace ranklane {
 
 /// A finding in words.
 struct FindingText {
+    /// One of Finding::lines.
+    struct Quote {
+        std::string place;  ///< "train.log:412".
+        std::string text;
+        EventRef event;
+    };
+
     std::string message;
     std::vector<std::string> details;
+    std::string advice;  ///< What to do next. Empty for a remark.
+    /// Such as {"Where", "gpu-138, GPU 5"}.
+    std::vector<std::pair<std::string, std::string>> facts;
+    std::vector<Quote> quotes;
 
     /// For a bug report.
     std::string whole() const;
@@ -16,6 +27,10 @@ struct FindingText {
 FindingText wordFinding(const Study& study, const Finding& finding);
 /// "Verdict: hang, caused by rank 3 on node-7".
 std::string describeVerdict(const Study& study);
+/// The verdict and its first finding, for one line.
+std::string headlineOf(const Study& study);
+/// When its evidence was recorded, where a file says.
+std::optional<Nanos> timeOf(const Study& study, const Finding& finding);
 /// "Absent: no file holds ranks 4–7.", or nothing.
 std::string describeAbsence(const Study& study);
 

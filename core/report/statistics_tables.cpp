@@ -76,7 +76,7 @@ Table stepsTable(const StudyPointer& study) {
         .addRank(&Item::worker)
         .addProcess(&Item::worker)
         .add("name", waits ? "" : "Name", Unit::Text,
-             [](const Item& row) { return row.step->name; })
+             [s](const Item& row) { return s->job().trace(row.trace).stepNames[row.step->name]; })
         .add("step", "Step", Unit::Id, [](const Item& row) { return row.step->number; })
         .add("duration_ns", "Duration", Unit::Duration,
              [](const Item& row) { return row.step->duration; })

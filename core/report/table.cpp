@@ -89,6 +89,7 @@ Table selectRows(Table table, std::vector<std::size_t> rows) {
         renumber(column.cell);
         renumber(column.isAtLeast);
         renumber(column.isAtMost);
+        renumber(column.isAlarming);
     }
     return table;
 }

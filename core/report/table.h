@@ -34,6 +34,8 @@ struct Column {
     /// For people: whether the cell is only a lower bound, or an upper one. These may be empty.
     std::function<bool(std::size_t row)> isAtLeast;
     std::function<bool(std::size_t row)> isAtMost;
+    /// For people: whether the cell should catch the eye. It may be empty.
+    std::function<bool(std::size_t row)> isAlarming;
 
     /// The cell as people read it.
     std::string text(std::size_t row) const;

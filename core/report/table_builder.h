@@ -90,6 +90,11 @@ public:
         table_.columns.back().isAtMost = ofRow(get);
         return *this;
     }
+    template <class Get>
+    TableBuilder& markAlarming(Get get) {
+        table_.columns.back().isAlarming = ofRow(get);
+        return *this;
+    }
     Table done() { return std::move(table_); }
 
 private:

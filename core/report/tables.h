@@ -2,6 +2,7 @@
 
 #include "core/analysis/comparison.h"
 #include "core/analysis/gpu_time.h"
+#include "core/analysis/log_lines.h"
 #include "core/analysis/search.h"
 #include "core/analysis/slice_statistics.h"
 #include "core/analysis/steps.h"
@@ -29,6 +30,7 @@ Table namesTable(std::vector<NameStatistics> names);
 Table stepsTable(const StudyPointer& study);
 Table phasesTable(const StudyPointer& study);
 Table searchTable(const StudyPointer& study, const std::shared_ptr<const SearchResult>& result);
+Table logTable(const StudyPointer& study, const std::shared_ptr<const LogListing>& listing);
 Table changesTable(std::vector<Change> changes);
 
 }  // namespace ranklane

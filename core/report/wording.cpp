@@ -1,5 +1,6 @@
 #include "core/report/wording.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "core/analysis/slice_statistics.h"
@@ -85,6 +86,76 @@ std::string nameWorker(const Job& job, WorkerId worker) {
     const Worker& own = job.workers()[worker];
     const std::string& title = job.ranks()[own.slot].title;
     return job.attempts().size() > 1 ? title + " · " + nameAttempt(job, own.attempt) : title;
+}
+
+std::string nameWorkers(const Job& job, std::span<const WorkerId> workers) {
+    std::vector<int> numbers;
+    for (const WorkerId worker : workers) {
+        if (const auto number = job.ranks()[job.workers()[worker].slot].number)
+            numbers.push_back(*number);
+    }
+    sortUnique(numbers);
+    if (numbers.size() == workers.size()) return nameRanks(numbers);
+    return workers.size() == 1 ? "“" + job.ranks()[job.workers()[workers.front()].slot].title + "”"
+                               : formatCount(std::ssize(workers)) + " processes";
+}
+
+std::string nameHosts(const std::vector<std::string>& hosts) {
+    constexpr std::size_t kMostHostsNamed = 4;
+    return hosts.size() > kMostHostsNamed ? countOf(std::ssize(hosts), "host")
+                                          : fmt::format("{}", fmt::join(hosts, ", "));
+}
+
+std::string describeSeat(const Worker& worker) {
+    std::vector<std::string> parts;
+    if (!worker.host.empty()) parts.push_back(worker.host);
+    const std::string bus = worker.busId.empty() ? "" : fmt::format(" (bus {})", worker.busId);
+    if (worker.gpu || !bus.empty())
+        parts.push_back(worker.gpu ? fmt::format("GPU {}{}", *worker.gpu, bus) : "GPU" + bus);
+    if (worker.pid) parts.push_back(fmt::format("pid {}", *worker.pid));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describeLogTime(const Trace& log, Nanos stated) {
+    std::tm day{.tm_mday = 1, .tm_year = 70};
+    const bool isYearless = stated < kEarliestWallClock;
+    if (isYearless && log.firstDay)
+        day = {.tm_mday = *log.firstDay % 100, .tm_mon = *log.firstDay / 100 - 1, .tm_year = 72};
+    const std::tm time = fmt::gmtime(timegm(&day) + stated / kSecond);
+    if (!isYearless) return fmt::format("{:%F %T}", time);
+    return log.firstDay ? fmt::format("{:%b %d %T}", time) : fmt::format("{:%T}", time);
+}
+
+std::string describeLine(const Job& job, EventRef event) {
+    const std::string file = job.trace(event.trace).fileName();
+    return job.event(event).line == 0 ? file : fmt::format("{}:{}", file, job.event(event).line);
+}
+
+std::string describeEvent(const Job& job, EventRef ref) {
+    constexpr std::size_t kLongest = 110;
+    const LogEvent& event = job.event(ref);
+    switch (event.kind) {
+        case EventKind::Terminated: return "stopped by its launcher";
+        case EventKind::Teardown: return "the launcher ends the job";
+        case EventKind::Exit:
+            return event.code ? fmt::format("exit code {}", *event.code) : "exited";
+        case EventKind::PeerLost: return "lost a peer";
+        case EventKind::Timeout: return "timed out";
+        case EventKind::Stopped: return "ended from outside";
+        case EventKind::TimeLimit: return "time limit";
+        case EventKind::Awaited: return "awaited by others";
+        case EventKind::Fingerprint: return fmt::format("mismatch: it called {}", nameOf(event.op));
+        case EventKind::Thread:
+            if (const Stack stack = job.stackOf(ref); !stack.empty()) {
+                const StackFrame frame = sourceIn(stack).value_or(stack.front());
+                return fmt::format("{} {}, {}", event.waitsForOthers ? "waits in" : "in",
+                                   frame.function, describeSource(frame));
+            }
+            break;
+        default: break;
+    }
+    return event.text.size() > kLongest ? validUtf8(event.text.substr(0, kLongest)) + "…"
+                                        : event.text;
 }
 
 std::string describeSource(const StackFrame& frame) {

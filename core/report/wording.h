@@ -22,6 +22,18 @@ std::string describeRanks(const Job& job, const Scope& scope);
 std::string nameAttempt(const Job& job, AttemptId attempt);
 /// "Rank 3"; in a job of several attempts, "Rank 3 · attempt 1".
 std::string nameWorker(const Job& job, WorkerId worker);
+/// "ranks 0–3"; processes of unknown rank go by their titles.
+std::string nameWorkers(const Job& job, std::span<const WorkerId> workers);
+/// "gpu-1, gpu-2", or "12 hosts".
+std::string nameHosts(const std::vector<std::string>& hosts);
+/// "gpu-138, GPU 5 (bus 9b000), pid 41877", as far as that is known.
+std::string describeSeat(const Worker& worker);
+/// A time that a log states: "2026-11-03 03:14:07", or without what the log leaves out.
+std::string describeLogTime(const Trace& log, Nanos stated);
+/// "train.log:412".
+std::string describeLine(const Job& job, EventRef event);
+/// In a few words, such as "stopped by its launcher"; an error as it was written.
+std::string describeEvent(const Job& job, EventRef ref);
 /// "train.py:147".
 std::string describeSource(const StackFrame& frame);
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/model/collective.h"
+#include "core/model/log_event.h"
 #include "core/model/points.h"
 
 /// The numbers by which index files store enums: a value's code is its position here. These lists
@@ -32,6 +32,16 @@ constexpr auto codesOf(CallState /*any*/) {
     using enum CallState;
     return std::array{Finished, Scheduled, Started, TimedOut};
 }
+constexpr auto codesOf(EventKind /*any*/) {
+    using enum EventKind;
+    return std::array{
+        Other,      Exception, GpuOutOfMemory, HostOutOfMemory, GpuError,  GpuFault, DriverFault,
+        LinkDown,   LinkError, HostLost,       FatalSignal,     Died,      Exit,     PeerLost,
+        Terminated, Teardown,  Timeout,        Stopped,         TimeLimit, Progress, Fingerprint,
+        Awaited,    Behind,    Ahead,          Thread,          Joined};
+}
+static_assert(codesOf(EventKind()).size() == static_cast<std::size_t>(EventKind::Other) + 1);
+
 constexpr auto codesOf(FlowRole /*any*/) {
     return std::array{FlowRole::Start, FlowRole::Step, FlowRole::End, FlowRole::EndAtNext};
 }

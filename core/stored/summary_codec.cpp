@@ -9,7 +9,7 @@ namespace ranklane::stored {
 void fieldsOf(Is<Trace> auto& x, auto& visit) {
     visit(x.path, x.format, x.host, x.worldSize, x.sliceCount, x.unfinishedCount, x.extent, x.view,
           x.isDump, x.holdsFirstCall, x.cutOff, x.simulated, x.timesAreLaidOut,
-          x.operationsWithoutArrivals, x.wasRunning, x.ranksLocalTo);
+          x.operationsWithoutArrivals, x.wasRunning, x.ranksLocalTo, x.firstDay);
 }
 void fieldsOf(Is<ImportNote> auto& x, auto& visit) {
     visit(x.kind, x.message, x.firstAt, x.count);
@@ -47,14 +47,22 @@ void fieldsOf(Is<CollectiveCall> auto& x, auto& visit) {
     visit(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured, x.overdue,
           x.overtaken);
 }
-void fieldsOf(Is<Timeout> auto& x, auto& visit) {
-    visit(x.lane, x.time, x.rank, x.group, x.seq, x.op, x.timeoutMs);
+void fieldsOf(Is<LogEvent> auto& x, auto& visit) {
+    visit(x.kind, x.lane, x.time, x.stated, x.line, x.text, x.stack, x.isFatal, x.wasSurvived,
+          x.code, x.peer, x.group, x.groupRank, x.seq, x.op, x.timeoutMs, x.elements, x.dtype,
+          x.lastEnqueued, x.lastCompleted, x.isMainThread, x.waitsForOthers);
+}
+void fieldsOf(Is<Writer> auto& x, auto& visit) {
+    visit(x.rank, x.host, x.pid, x.launcher, x.localRank, x.gpu, x.busId, x.address, x.process);
+}
+void fieldsOf(Is<LogPage> auto& x, auto& visit) {
+    visit(x.text, x.firstLine);
 }
 void fieldsOf(Is<Step> auto& x, auto& visit) {
-    visit(x.lane, x.name, x.number, x.range, x.duration);
+    visit(x.lane, x.name, x.number, x.range, x.duration, x.line);
 }
 void fieldsOf(Is<Phase> auto& x, auto& visit) {
-    visit(x.lane, x.name, x.range, x.isParent);
+    visit(x.lane, x.name, x.range, x.isParent, x.line);
 }
 
 namespace {
@@ -72,7 +80,10 @@ void forEachSection(Is<Trace> auto& trace, auto& notes, auto visit) {
     visit("NAME", trace.frameNames);
     visit("STAK", trace.stacks);
     visit("CALL", trace.calls);
-    visit("TOUT", trace.timeouts);
+    visit("EVNT", trace.events);
+    visit("WRTR", trace.writers);
+    visit("PAGE", trace.pages);
+    visit("STPN", trace.stepNames);
     visit("STEP", trace.steps);
     visit("PHAS", trace.phases);
 }

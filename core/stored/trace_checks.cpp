@@ -49,10 +49,19 @@ void checkEvents(const Trace& trace) {
                 call.shape < trace.shapes.size() && call.lane < lanes &&
                 (call.stack == kNone || call.stack < trace.stacks.size()));
     }
-    for (const Timeout& each : trace.timeouts)
-        require(each.lane < lanes && isRank(each.rank) && isValidTime(each.time));
+    for (const LogEvent& each : trace.events) {
+        require(each.lane < lanes && isRank(each.groupRank) && isValidTime(each.time) &&
+                isValidTime(each.stated.value_or(0)) &&
+                (each.stack == kNone || each.stack < trace.stacks.size()));
+    }
+    for (const Writer& each : trace.writers) {
+        require(isRank(each.rank) && isRank(each.localRank) &&
+                (each.process == kNone || each.process < trace.processes.size()));
+    }
+    require(!trace.firstDay || (trace.firstDay > 100 && trace.firstDay < 1300));
     for (const Step& step : trace.steps)
-        require(step.lane < lanes && isSpan(step.range.start, step.range.end));
+        require(step.lane < lanes && step.name < trace.stepNames.size() &&
+                isSpan(step.range.start, step.range.end));
     for (const Phase& phase : trace.phases)
         require(phase.lane < lanes && isSpan(phase.range.start, phase.range.end));
 }

@@ -98,7 +98,7 @@ TEST_CASE_METHOD(CommandLine,
 
 TEST_CASE_METHOD(CommandLine, "An export says when it cannot keep a hang") {
     CHECK(contains(run("export job -o a.json").errors,
-                   "Dump entries and timeouts become plain slices"));
+                   "Dump entries and log events become plain slices"));
     CHECK(run("export job/simulated-rank-0.pt.trace.json.gz -o a.json").errors.empty());
 }
 

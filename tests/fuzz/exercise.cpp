@@ -5,8 +5,11 @@
 #include "core/analysis/occupancy.h"
 #include "core/analysis/periods.h"
 #include "core/analysis/slice_relations.h"
+#include "core/analysis/stack_tree.h"
 #include "core/report/chrome_export.h"
+#include "core/report/finding_text.h"
 #include "core/report/tables.h"
+#include "core/report/ticket.h"
 #include "core/report/wording.h"
 #include "core/text/json_fields.h"
 
@@ -39,6 +42,11 @@ void exercise(const Job& job) {
     stepGrid(*study, true);
     gpuModels(job);
     selectSlices(job.trace(0));
+    ticketAsMarkdown(*study);
+    headlineOf(*study);
+    mergeStacks(job, 0, false);
+    listLogLines(*study, {});
+    for (const Ending& ending : study->endings) describeEvent(job, ending.event);
     exportChromeTrace(*study, {}, "/dev/null");
 
     const auto hits = std::make_shared<SearchResult>(searchSlices(*study, containing("ll"), false));

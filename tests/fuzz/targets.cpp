@@ -6,9 +6,10 @@
 #include "core/io/sources.h"
 #include "core/readers/chrome/chrome_reader.h"
 #include "core/readers/flight_recorder/recorder_reader.h"
+#include "core/readers/host_list.h"
+#include "core/readers/log/log_reader.h"
 #include "core/readers/nsight/nsight_reader.h"
 #include "core/readers/rank_list.h"
-#include "core/readers/step_log/log_reader.h"
 #include "core/stored/saved_view.h"
 #include "core/stored/v1/index_reader.h"
 #include "core/text/strings.h"
@@ -120,6 +121,8 @@ void (*targetNamed(const char* name))(std::string_view) {
         {"json", [](std::string_view bytes) { fuzzReader(kChromeReader, bytes); }},
         {"pickle", [](std::string_view bytes) { fuzzReader(kRecorderReader, bytes); }},
         {"log", [](std::string_view bytes) { fuzzReader(kLogReader, bytes); }},
+        {"jsonlog", [](std::string_view bytes) { fuzzReader(kJsonLogReader, bytes); }},
+        {"hosts", [](std::string_view bytes) { parseHostList(bytes); }},
         {"nsight", fuzzNsight},
         {"index", fuzzIndex},
         {"index1", fuzzFirstIndex},

@@ -14,6 +14,7 @@
 #include "core/report/finding_text.h"
 #include "tests/support/window_fixture.h"
 #include "widgets/clock_dialog.h"
+#include "widgets/tabs/work_tab.h"
 #include "widgets/timeline/hover_text.h"
 
 namespace ranklane::testing {
@@ -122,11 +123,12 @@ TEST_CASE_METHOD(WindowFixture, "An area over a collapsed rank holds its host wo
 
 TEST_CASE_METHOD(WindowFixture, "GPU time and steps lead to the timeline") {
     openJob();
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_3, Qt::ControlModifier);
+    window.tabs().work().showView(WorkTab::GpuTime);
     clickRow(child<QTableView>("GPU time"), 1);
     CHECK(scene.selection.rank == 1U);
 
-    press(Qt::Key_5, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     auto& map = child<QWidget>("Heat map of ranks and steps");
     REQUIRE(eventually([&] { return map.isVisible(); }));
     QCoreApplication::processEvents();
@@ -172,7 +174,7 @@ TEST_CASE_METHOD(WindowFixture, "A search ends with Esc or with its job") {
 TEST_CASE_METHOD(WindowFixture, "A narrow tab shows its table and its plots in turn") {
     window.resize(960, 540);
     openJob();
-    press(Qt::Key_5, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     finishBackgroundWork();
     const auto shown = [&] {
         return std::pair(child<QWidget>("Step time").isVisible(),

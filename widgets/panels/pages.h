@@ -7,6 +7,7 @@ namespace ranklane {
 
 /// What each panel says about the Workspace's selection, or why it has nothing to say.
 Page selectionPage(Workspace& workspace);
+Page eventPage(Workspace& workspace, EventRef ref);
 Page devicePage(Workspace& workspace);
 /// A bar for each rank goes between these two.
 Page collectiveFiguresPage(Workspace& workspace);

@@ -43,6 +43,7 @@ QString styled(std::string_view text, Page::Tone tone, int marginTop) {
 void Page::append(const QString& html) {
     if (std::exchange(inTable_, false)) html_ += "</table>";
     html_ += html;
+    atTop_ = false;
 }
 
 void Page::title(std::string_view text) {
@@ -56,7 +57,7 @@ void Page::heading(std::string_view text) {
     append(styled(text, Tone::Strong, 10));
 }
 void Page::paragraph(std::string_view text, Tone tone) {
-    append(styled(text, tone, html_.isEmpty() ? 0 : 5));
+    append(styled(text, tone, atTop_ ? 0 : 5));
 }
 void Page::line(std::string_view text, Tone tone) {
     append(styled(text, tone, 2));
@@ -68,6 +69,7 @@ void Page::row(std::string_view label, std::string_view value) {
         append(styled(label, Tone::Faint, 2));
         return append(styled(value, Tone::Plain, 0));
     }
+    atTop_ = false;
     if (!std::exchange(inTable_, true))
         html_ += "<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:2px'>";
 
@@ -96,8 +98,43 @@ void Page::links(std::vector<Link> links) {
 
 void Page::linkedSentence(Link sentence, Tone tone, std::vector<Link> more) {
     const QString first = anchor(std::move(sentence), colourOf(tone));
-    append("<p style='margin:" + QString(html_.isEmpty() ? "0" : "10px") + " 0 0 0'><b>" + first +
+    append("<p style='margin:" + QString(atTop_ ? "0" : "10px") + " 0 0 0'><b>" + first +
            "</b> &nbsp; " + anchors(std::move(more)) + "</p>");
+}
+
+void Page::beginCard(Tone tone) {
+    const Theme& theme = Theme::current();
+    append(
+        QString("<table width='100%' cellspacing='0' cellpadding='0' style='margin-top:%1px'><tr>"
+                "<td width='4' bgcolor='%2'></td><td bgcolor='%3' style='padding:7px 10px'>")
+            .arg(QString::number(atTop_ ? 0 : 8),
+                 (tone == Tone::Alarm ? theme.alarm : theme.line).name(), theme.chrome.name()));
+    atTop_ = true;
+}
+
+void Page::endCard() {
+    append("</td></tr></table>");
+}
+
+void Page::appendFact(std::string_view label, const QString& html) {
+    atTop_ = false;
+    if (!std::exchange(inTable_, true))
+        html_ += "<table cellspacing='0' cellpadding='0' style='margin-top:4px'>";
+    html_ += "<tr><td style='padding:1px 14px 1px 0; white-space:nowrap; color:" +
+             colourOf(Tone::Faint).name() + "'>" + escaped(label) +
+             "</td><td style='padding:1px 0'>" + html + "</td></tr>";
+}
+
+void Page::fact(std::string_view label, std::string_view value, Tone tone) {
+    appendFact(label, styled(value, tone, 0));
+}
+
+void Page::quote(std::string_view label, Link place, std::string_view text) {
+    constexpr std::size_t kLongestQuote = 150;
+    appendFact(label, anchor(std::move(place), Theme::current().accent) +
+                          " &nbsp;<span style='font-family:monospace; font-size:11px'>" +
+                          escaped(text.substr(0, kLongestQuote)) +
+                          (text.size() > kLongestQuote ? "…</span>" : "</span>"));
 }
 
 RichText::RichText(const QString& name, bool growing, QWidget* parent) : QTextBrowser(parent) {

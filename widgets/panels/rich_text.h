@@ -28,14 +28,24 @@ public:
     /// A sentence that is itself a link, with more links after it.
     void linkedSentence(Link sentence, Tone tone, std::vector<Link> more);
 
+    /// All until `endCard` is in one box, whose edge has the colour of `tone`.
+    void beginCard(Tone tone);
+    void endCard();
+    /// Like `row`, for a wide page: the value follows its label. The label may be empty.
+    void fact(std::string_view label, std::string_view value, Tone tone = Tone::Plain);
+    /// A fact that is a line of a file, after a link to its place.
+    void quote(std::string_view label, Link place, std::string_view text);
+
 private:
     friend class RichText;
     void append(const QString& html);
+    void appendFact(std::string_view label, const QString& html);
     QString anchor(Link link, const QColor& colour);
     QString anchors(std::vector<Link> links);
 
     QString html_;
     bool inTable_ = false;
+    bool atTop_ = true;  ///< Of the page or of a card.
     std::vector<std::function<void()>> actions_;
 };
 

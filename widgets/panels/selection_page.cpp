@@ -68,6 +68,9 @@ void addLinks(Page& page, Workspace& workspace, const SelectedSlice& own, std::s
 }  // namespace
 
 Page selectionPage(Workspace& workspace) {
+    const std::optional<EventRef> event = workspace.selection().event;
+    if (event && !workspace.study().job().event(*event).text.empty())
+        return eventPage(workspace, *event);
     Page page;
     const auto& selected = workspace.selection().slice;
     if (const auto& area = workspace.scene().area; area && !selected) {
@@ -101,6 +104,9 @@ Page selectionPage(Workspace& workspace) {
               QGuiApplication::clipboard()->setText(qs(text));
           }}});
 
+    if (const auto line = workspace.selection().line)
+        page.links(
+            {{"Open the log there", [&workspace, line] { emit workspace.logRequested(*line); }}});
     if (selected->launchChain.empty())
         addLinks(page, workspace, *selected, "Comes from", selected->flows.from);
     addLinks(page, workspace, *selected, "Launched by (outermost first)", selected->launchChain);

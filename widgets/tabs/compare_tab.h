@@ -13,6 +13,7 @@ class CompareTab : public Panel {
 public:
     explicit CompareTab(Workspace& workspace);
     void setBaseline(StudyPointer baseline, const QString& name);
+    bool hasBaseline() const { return baseline_ != nullptr; }
 
 signals:
     /// `where` is on the screen, below the button.

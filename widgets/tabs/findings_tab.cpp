@@ -4,7 +4,6 @@
 #include <QGuiApplication>
 
 #include "core/report/finding_text.h"
-#include "core/text/units.h"
 #include "widgets/panels/panel.h"
 #include "widgets/panels/rich_text.h"
 #include "widgets/tabs/tabs.h"
@@ -15,6 +14,40 @@ namespace {
 
 constexpr std::size_t kMostShown = 50;
 
+std::vector<Page::Link> linksOf(Workspace& workspace, const Finding& finding,
+                                const FindingText& words) {
+    std::vector<Page::Link> links;
+    if (finding.kind == FindingKind::UnrelatedJobs && !workspace.study().clockChoice.lineUpStarts)
+        links.push_back({"Line up their starts",
+                         [&workspace] { workspace.setClocks({.lineUpStarts = true}); }});
+    if (finding.collective != kNone || finding.trace != kNone)
+        links.push_back({"Show", [&workspace, finding] { workspace.showFinding(finding); }});
+    if (!words.quotes.empty())
+        links.push_back({"Open the log there", [&workspace, line = words.quotes.front().event] {
+                             workspace.openLogAt(line);
+                         }});
+    links.push_back(
+        {"Copy", [text = words.whole()] { QGuiApplication::clipboard()->setText(qs(text)); }});
+    return links;
+}
+
+void addCard(Page& page, Workspace& workspace, const Finding& finding) {
+    const FindingText words = wordFinding(workspace.study(), finding);
+    page.beginCard(finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain);
+    page.linkedSentence({words.message, [&workspace, finding] { workspace.showFinding(finding); }},
+                        Page::Tone::Plain, linksOf(workspace, finding, words));
+    for (const auto& [label, value] : words.facts) page.fact(label, value);
+    if (!words.advice.empty()) page.fact("Next", words.advice, Page::Tone::Strong);
+    std::string_view label = "Evidence";
+    for (const FindingText::Quote& quote : words.quotes)
+        page.quote(std::exchange(label, {}),
+                   {quote.place, [&workspace, line = quote.event] { workspace.openLogAt(line); }},
+                   quote.text);
+    label = "Details";
+    for (const std::string& line : words.details) page.fact(std::exchange(label, {}), line);
+    page.endCard();
+}
+
 class FindingsTab : public Panel {
 public:
     explicit FindingsTab(Workspace& workspace)
@@ -24,34 +57,18 @@ public:
 
 private:
     void refresh() override {
-        const Diagnosis& diagnosis = study().diagnosis;
+        const std::vector<Finding>& findings = study().diagnosis.findings;
         Page page;
         if (study().loading)
             page.paragraph("Findings appear when all files have been read.", Page::Tone::Faint);
-        else if (diagnosis.verdict == Verdict::Healthy) {
-            page.paragraph(fmt::format("No hang, mismatch or straggler in {}.",
-                                       countOf(std::ssize(study().listed), "collective")),
-                           Page::Tone::Strong);
-        }
+        else if (study().diagnosis.verdict == Verdict::Healthy)
+            page.paragraph(headlineOf(study()), Page::Tone::Strong);
         for (const Finding& finding :
-             std::span(diagnosis.findings).first(std::min(diagnosis.findings.size(), kMostShown))) {
-            const auto show = [&owner = workspace(), finding] { owner.showFinding(finding); };
-            const FindingText words = wordFinding(study(), finding);
-            std::vector<Page::Link> links = {
-                {"Copy", [words] { QGuiApplication::clipboard()->setText(qs(words.whole())); }}};
-            if (finding.collective != kNone || finding.trace != kNone)
-                links.insert(links.begin(), {"Show", show});
-            const auto lineUp = [&owner = workspace()] { owner.setClocks({.lineUpStarts = true}); };
-            if (finding.kind == FindingKind::UnrelatedJobs && !study().clockChoice.lineUpStarts)
-                links.insert(links.begin(), {"Line up their starts", lineUp});
-            page.linkedSentence({words.message, show},
-                                finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain,
-                                std::move(links));
-            for (const std::string& line : words.details) page.line(line, Page::Tone::Faint);
-        }
-        if (diagnosis.findings.size() > kMostShown) {
+             std::span(findings).first(std::min(findings.size(), kMostShown)))
+            addCard(page, workspace(), finding);
+        if (findings.size() > kMostShown) {
             page.paragraph(fmt::format("… and {} more, which “ranklane diagnose” lists.",
-                                       diagnosis.findings.size() - kMostShown),
+                                       findings.size() - kMostShown),
                            Page::Tone::Faint);
         }
         if (const std::string absence = describeAbsence(study()); !absence.empty())

@@ -1,6 +1,7 @@
 #include "widgets/tabs/table_model.h"
 
 #include "widgets/text.h"
+#include "widgets/theme.h"
 
 namespace ranklane {
 namespace {
@@ -29,9 +30,12 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     const Column& column = columnAt(index.column());
     if (role == Qt::TextAlignmentRole) return alignmentOf(column);
+    const std::size_t row = rows_[static_cast<std::size_t>(index.row())];
+    if (role == Qt::ForegroundRole && column.isAlarming && column.isAlarming(row))
+        return Theme::current().alarm;
     if (role != Qt::DisplayRole && (role != Qt::ToolTipRole || holdsNumbers(index.column())))
         return {};
-    const QString text = qs(column.text(rows_[static_cast<std::size_t>(index.row())]));
+    const QString text = qs(column.text(row));
     return role == Qt::DisplayRole ? text.left(400).replace(u'\n', u' ') : plainTooltip(text);
 }
 

@@ -110,6 +110,7 @@ TableView::TableView(Workspace& workspace, const QString& name)
 
 void TableView::addControl(QWidget* control) {
     controls_->insertWidget(controlCount_++, control);
+    if (controlCount_ > 1) setTabOrder(controls_->itemAt(controlCount_ - 2)->widget(), control);
     setTabOrder(control, filter_);
     setTabOrder(filter_, exportButton_);
     setTabOrder(exportButton_, view_);
@@ -125,8 +126,9 @@ void TableView::setTable(Table table, const QString& whyEmpty) {
     highlighted_.reset();
     message_->setText(whyEmpty);
     message_->setVisible(table_.rowCount == 0);
-    for (QWidget* widget : std::initializer_list<QWidget*>{view_, filter_, exportButton_})
-        widget->setVisible(table_.rowCount > 0);
+    view_->setVisible(table_.rowCount > 0);
+    exportButton_->setVisible(table_.rowCount > 0);
+    filter_->setVisible(table_.rowCount > 0 && hasFilter_);
     arrange();
 }
 

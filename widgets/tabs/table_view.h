@@ -28,6 +28,8 @@ public:
     void showMessage(const QString& message) { setTable({}, message); }
     /// Adds a control to the left of the filter.
     void addControl(QWidget* control);
+    /// For an owner that filters before it makes the table.
+    void dropFilter() { hasFilter_ = false; }
     void setCaption(const QString& caption);
     /// Highlights a row without reporting it as chosen.
     void highlight(std::optional<std::size_t> row);
@@ -45,6 +47,7 @@ private:
 
     Workspace& workspace_;
     Table table_;
+    bool hasFilter_ = true;
     bool tableIsNew_ = false;
     bool highlighting_ = false;
     std::optional<std::size_t> highlighted_;

@@ -5,12 +5,14 @@
 #include "core/report/tables.h"
 #include "widgets/tabs/compare_tab.h"
 #include "widgets/tabs/search_tab.h"
+#include "widgets/tabs/work_tab.h"
 
 namespace ranklane {
 
 BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
     : QTabWidget(parent),
       workspace_(workspace),
+      work_(new WorkTab(workspace)),
       search_(new SearchTab(workspace)),
       compare_(new CompareTab(workspace)) {
     setAccessibleName("Tables and plots");
@@ -19,36 +21,62 @@ BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
     setElideMode(Qt::ElideRight);
     addTab(makeFindingsTab(workspace), "Findings");
     addTab(makeCollectivesTab(workspace), "Collectives");
-    addTab(makeSlicesTab(workspace), "Kernels and slices");
-    addTab(makeGpuTimeTab(workspace), "GPU time");
+    addTab(work_, "Work");
     addTab(makeStepsTab(workspace), "Steps");
-    addTab(search_, "Search");
+    addTab(makeLogsTab(workspace), "Logs");
+    addTab(makeStacksTab(workspace), "Stacks");
     addTab(compare_, "Compare");
+    addTab(search_, "Search");
     addTab(makeNotesTab(workspace), "Import notes");
-    connect(&workspace, &Workspace::studyChanged, this, &BottomTabs::updateTitles);
+    connect(&workspace, &Workspace::studyChanged, this, &BottomTabs::followStudy);
+    connect(&workspace, &Workspace::sceneChanged, this, &BottomTabs::hideEmpty);
+    connect(this, &QTabWidget::currentChanged, this, &BottomTabs::hideEmpty);
     connect(&workspace, &Workspace::areaChanged, this, [this] {
-        if (workspace_.scene().area && currentIndex() != GpuTime) setCurrentIndex(Slices);
+        if (workspace_.scene().area) setCurrentIndex(Work);
+    });
+    connect(&workspace, &Workspace::logRequested, this, [this] {
+        show();
+        setCurrentIndex(Logs);
     });
 }
 
-void BottomTabs::resizeEvent(QResizeEvent* event) {
-    updateTitles();
-    QTabWidget::resizeEvent(event);
-}
+void BottomTabs::followStudy() {
+    const Study& study = workspace_.study();
+    const auto anyTrace = [&](auto has) {
+        return std::ranges::any_of(study.job().traces(),
+                                   [&](const auto& trace) { return has(*trace); });
+    };
+    const std::size_t notes = notesTable(workspace_.scene().study).rowCount;
+    isOfUse_[Findings] = true;
+    isOfUse_[Collectives] = !study.listed.empty();
+    isOfUse_[Work] = anyTrace([](const Trace& trace) {
+        return !trace.isDump && (trace.pages.empty() || !trace.phases.empty());
+    });
+    isOfUse_[Steps] = anyTrace([](const Trace& trace) { return !trace.steps.empty(); });
+    isOfUse_[Logs] = anyTrace([](const Trace& trace) { return !trace.pages.empty(); });
+    isOfUse_[Stacks] = anyTrace([](const Trace& trace) {
+        return std::ranges::count(trace.events, EventKind::Thread, &LogEvent::kind) > 0;
+    });
+    isOfUse_[Notes] = notes > 0;
 
-void BottomTabs::updateTitles() {
-    const bool narrow = width() < 60 * fontMetrics().horizontalAdvance(u'm');
-    setTabText(Slices, narrow ? "Kernels" : "Kernels and slices");
     const auto counted = [](const QString& title, std::size_t count) {
         return count == 0 ? title : title + " (" + QString::number(count) + ")";
     };
-    const auto& findings = workspace_.study().diagnosis.findings;
-    setTabText(Findings, counted("Findings", static_cast<std::size_t>(std::ranges::count_if(
-                                                 findings, [](const Finding& each) {
-                                                     return !each.isLackOfEvidence();
-                                                 }))));
-    setTabText(Notes, counted(narrow ? "Notes" : "Import notes",
-                              notesTable(workspace_.scene().study).rowCount));
+    const auto found =
+        std::ranges::count(study.diagnosis.findings, false, &Finding::isLackOfEvidence);
+    setTabText(Findings, counted("Findings", static_cast<std::size_t>(found)));
+    setTabText(Notes, counted("Import notes", notes));
+    hideEmpty();
+}
+
+void BottomTabs::hideEmpty() {
+    isOfUse_[Compare] = compare_->hasBaseline();
+    isOfUse_[Search] = workspace_.scene().search != nullptr;
+    for (int tab = 0; tab < count(); ++tab) {
+        const bool isWanted = isOfUse_.at(static_cast<std::size_t>(tab)) || tab == currentIndex();
+        // A call that changes nothing makes Qt forget the layout that an earlier one asked for.
+        if (isTabVisible(tab) != isWanted) setTabVisible(tab, isWanted);
+    }
 }
 
 void BottomTabs::showMostTelling() {
@@ -68,8 +96,10 @@ void BottomTabs::showMostTelling() {
         setCurrentIndex(Notes);
     else if (!study.listed.empty())
         setCurrentIndex(Collectives);
+    else if (tellsOfSteps)
+        setCurrentIndex(Steps);
     else
-        setCurrentIndex(tellsOfSteps ? Steps : Slices);
+        setCurrentIndex(isOfUse_[Work] ? Work : Findings);
 }
 
 }  // namespace ranklane

@@ -8,35 +8,40 @@ namespace ranklane {
 
 class CompareTab;
 class SearchTab;
+class WorkTab;
 
-/// The tabs below the timeline.
+/// The tabs below the timeline. One with nothing to show is hidden, unless it is made current.
 class BottomTabs : public QTabWidget {
 public:
     enum Tab : std::uint8_t {
         Findings,
         Collectives,
-        Slices,
-        GpuTime,
+        Work,
         Steps,
-        Search,
+        Logs,
+        Stacks,
         Compare,
+        Search,
         Notes
     };
 
     explicit BottomTabs(Workspace& workspace, QWidget* parent = nullptr);
     SearchTab& search() const { return *search_; }
+    WorkTab& work() const { return *work_; }
     CompareTab& compare() const { return *compare_; }
     /// After a load: the tab that has most to say about this job.
     void showMostTelling();
     QSize sizeHint() const override { return {900, 230}; }
 
 private:
-    void updateTitles();
-    void resizeEvent(QResizeEvent* event) override;
+    void followStudy();
+    void hideEmpty();
 
     Workspace& workspace_;
+    WorkTab* work_;
     SearchTab* search_;
     CompareTab* compare_;
+    std::array<bool, Notes + 1> isOfUse_{};  ///< As far as the job decides that.
 };
 
 QWidget* makeFindingsTab(Workspace& workspace);
@@ -44,6 +49,8 @@ QWidget* makeCollectivesTab(Workspace& workspace);
 QWidget* makeSlicesTab(Workspace& workspace);
 QWidget* makeGpuTimeTab(Workspace& workspace);
 QWidget* makeStepsTab(Workspace& workspace);
+QWidget* makeLogsTab(Workspace& workspace);
+QWidget* makeStacksTab(Workspace& workspace);
 QWidget* makeNotesTab(Workspace& workspace);
 
 }  // namespace ranklane

@@ -15,6 +15,12 @@ constexpr double kNarrowestBar = 2.5;
 constexpr double kMarkWidth = 3;
 constexpr int kNarrowestLabelled = 26;
 
+/// A log's events are few, and must not be as faint as a profile's instants.
+bool isDrawnAsMark(const Label& label) {
+    return label.form == Form::Mark || (label.form == Form::Instant &&
+                                        (label.kind == Kind::Fault || label.kind == Kind::Phase));
+}
+
 }  // namespace
 
 std::vector<QRgb>& BandPainter::coloursOf(const Frame& frame, std::uint32_t trace,
@@ -85,7 +91,7 @@ void BandPainter::rasterise(const Frame& frame, const RowSource& source, DetailR
         const double to = scale.columnOf(slice.end);
         if (to - from >= narrowest)
             addBar(frame, source, slice, label, colourOf(slice.label), scale);
-        else if (label.form == Form::Mark)
+        else if (isDrawnAsMark(label))
             raster_.shade(from, from + kMarkWidth * frame.pixelRatio - 1, colourOf(slice.label), 4);
         else
             raster_.shade(from, to, colourOf(slice.label), 1);
@@ -98,7 +104,7 @@ void BandPainter::rasterise(const Frame& frame, const RowSource& source, DetailR
     }
     const auto onRun = [&](const Run& run) {
         const double density =
-            detail.label(run.longest).form == Form::Mark ? 4 : ratio(run.busy, run.end - run.start);
+            isDrawnAsMark(detail.label(run.longest)) ? 4 : ratio(run.busy, run.end - run.start);
         raster_.shade(scale.columnOf(run.start), scale.columnOf(run.end), colourOf(run.longest),
                       density);
     };

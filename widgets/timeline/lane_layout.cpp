@@ -48,8 +48,9 @@ struct Merger {
 
 class Arranger {
 public:
-    Arranger(const Job& job, const LaneChoices& choices)
-        : job_(job),
+    Arranger(const Study& study, const LaneChoices& choices)
+        : job_(study.job()),
+          hasEndings_(!study.endings.empty()),
           choices_(choices),
           wantedRanks_(parseRanks(choices.filter)),
           wantedText_(wantedRanks_ ? "" : lowercase(trimmed(choices.filter))) {}
@@ -105,14 +106,15 @@ private:
         return chosen == choices_.expanded.end() ? otherwise : chosen->second;
     }
 
-    /// A lone trace opens, and so do a few that have only a lane or two each.
+    /// A lone trace opens, and so do a few that have only a lane or two each, unless their
+    /// summary rows tell how they ended.
     bool opensByItself(const JobRank& rank) const {
         const LaneGroup& group = job_.group(rank.parts.front());
         const bool isSmall =
             (group.kinds & maskOf(Kind::Compute, Kind::Operator)) == 0 && !group.workIsTopRow;
         const bool isLastAndUnnamed =
             !rank.number && group.workIsTopRow && &rank == &job_.ranks().back();
-        return job_.ranks().size() == 1 || (isSmall && job_.ranks().size() <= 4) ||
+        return job_.ranks().size() == 1 || (isSmall && job_.ranks().size() <= 4 && !hasEndings_) ||
                isLastAndUnnamed;
     }
 
@@ -187,6 +189,7 @@ private:
     }
 
     const Job& job_;
+    bool hasEndings_;
     const LaneChoices& choices_;
     std::optional<std::vector<int>> wantedRanks_;
     std::string wantedText_;
@@ -203,7 +206,7 @@ void stack(std::vector<Band>& bands) {
 }  // namespace
 
 LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices) {
-    Arranger arranger(study.job(), choices);
+    Arranger arranger(study, choices);
     std::set<int> absent;
     for (const int rank : study.diagnosis.culprits) {
         if (!study.job().slotOfRank(rank) && choices.filter.empty()) absent.insert(rank);

@@ -31,13 +31,21 @@ std::vector<Key> keysOf(const Study& study, const Theme& theme) {
     if (logged) keys.push_back({"step", theme.compute});
     if (has(Kind::Communication))
         keys.push_back({waits ? "transfer" : "collective", theme.transfer});
-    if (waits) keys.push_back({"waiting", theme.waiting});
+    const auto isWait = [&](const Ending& each) { return study.job().event(each.event).isWait(); };
+    if (waits || std::ranges::any_of(study.endings, isWait))
+        keys.push_back({"waiting", theme.waiting});
     if (stuck) keys.push_back({"unfinished", theme.waiting, true});
     if (has(Kind::Copy)) keys.push_back({"copy", theme.copy});
     if (has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime))
         keys.push_back({"host", theme.hostWork});
-    if (has(Kind::Fault))
-        keys.push_back({"timeout", theme.sliceColour({.kind = Kind::Fault}, false)});
+    const auto endings = [&](bool areCauses) {
+        return std::ranges::count(study.endings, areCauses, &Ending::isCause) > 0;
+    };
+    if (endings(true))
+        keys.push_back(
+            {study.diagnosis.verdict == Verdict::Crash ? "first error" : "cause", theme.alarm});
+    if (endings(false))
+        keys.push_back({endings(true) ? "what followed" : "last event", theme.faint});
     return keys;
 }
 

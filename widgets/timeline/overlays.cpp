@@ -4,6 +4,7 @@
 #include <QPainterPath>
 
 #include "widgets/timeline/absence_mark.h"
+#include "widgets/timeline/ending_marks.h"
 #include "widgets/timeline/ruler.h"
 
 namespace ranklane {
@@ -126,6 +127,7 @@ void paintTimeMarkers(QPainter& painter, const Frame& frame) {
         id != kNone && frame.study().figures[id].last) {
         line(frame.study().figures[id].lastArrival, frame.theme.alarm);
     }
+    if (const auto time = timeOfFirstError(frame.study())) line(*time, frame.theme.alarm);
     for (const Mark& mark : scene.marks) {
         const QColor colour = 0x7a4fb5;
         line(frame.study().extent.start + mark.time, colour);

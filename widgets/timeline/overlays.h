@@ -9,7 +9,8 @@ namespace ranklane {
 
 /// Outlines the selected slice and its collective on every rank in `bands`, and draws its arrows.
 void paintSelection(QPainter& painter, const Frame& frame, const std::vector<PlacedBand>& bands);
-/// The line of a collective's last arrival, the marks, and the selected area.
+/// The lines of a collective's last arrival and of the first error, the marks, and the selected
+/// area.
 void paintTimeMarkers(QPainter& painter, const Frame& frame);
 /// A stretch of time with its length written on the ruler.
 void paintMeasure(QPainter& painter, const Frame& frame, TimeRange range, int top, int bottom);

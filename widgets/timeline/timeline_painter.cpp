@@ -6,6 +6,7 @@
 
 #include "core/report/finding_text.h"
 #include "core/report/labels.h"
+#include "widgets/timeline/ending_marks.h"
 #include "widgets/timeline/overlays.h"
 #include "widgets/timeline/ruler.h"
 
@@ -14,14 +15,15 @@ namespace {
 
 constexpr int kIndent = 14;
 
-/// "H100 · GPU 0", where the rank used just one.
+/// "H100 · GPU 0", where the rank used just one. With none on record, its host.
 std::string gpuOf(const Job& job, RankSlot slot) {
     const GroupRef part = job.ranks()[slot].parts.front();
     const Trace& trace = job.trace(part.trace);
     const std::vector<ProcessId>& processes = job.group(part).processes;
     const auto gpus =
         std::ranges::count_if(processes, [&](ProcessId id) { return trace.processes[id].isGpu; });
-    if (gpus != 1) return gpus == 0 ? "" : fmt::format("{} GPUs", gpus);
+    if (gpus == 0) return job.workers()[job.ranks()[slot].workers.back()].host;
+    if (gpus > 1) return fmt::format("{} GPUs", gpus);
     const Process& gpu = trace.processes[processes.front()];
     const Device* device = trace.deviceOf(gpu);
     return device != nullptr && !device->name.empty() ? device->shortName() + " · " + gpu.name
@@ -171,7 +173,10 @@ void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pin
         painter.fillRect(0, bands.back().top + bands.back().band->height, rect.width(), 1,
                          frame.theme.line);
     painter.setClipRect(rect.adjusted(frame.headerWidth, 0, 0, 0));
-    for (const PlacedBand& placed : bands) bands_.paint(painter, frame, placed, rect);
+    for (const PlacedBand& placed : bands) {
+        bands_.paint(painter, frame, placed, rect);
+        markEndings(painter, frame, placed, small_);
+    }
     paintSelection(painter, frame, bands);
     painter.restore();
     if (pinned) painter.fillRect(0, rect.bottom() - 1, rect.width(), 2, frame.theme.faint);

@@ -7,9 +7,20 @@ int AttemptView::leastWorldSize() const {
     return std::max(attempt().worldSize.value_or(0), known.empty() ? 0 : known.back() + 1);
 }
 
+std::vector<const Logged*> AttemptView::unsurvived(std::initializer_list<EventKind> kinds) const {
+    std::vector<const Logged*> found;
+    for (const Logged& each : logged) {
+        if (!each->wasSurvived && std::ranges::count(kinds, each->kind) > 0) found.push_back(&each);
+    }
+    return found;
+}
+
 std::vector<AttemptView> viewAttempts(const Study& study) {
     std::vector<AttemptView> views;
-    for (AttemptId id = 0; id < study.job().attempts().size(); ++id) views.push_back({study, id});
+    for (std::vector<Logged>& logged : loggedByAttempt(study.job()))
+        views.push_back({.study = study,
+                         .id = static_cast<AttemptId>(views.size()),
+                         .logged = std::move(logged)});
     for (CollectiveId id = 0; id < study.figures.size(); ++id) {
         if (!study.collective(id).superseded)
             views[study.collective(id).attempt].collectives.push_back(id);

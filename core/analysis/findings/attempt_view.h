@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/findings/logged.h"
 #include "core/analysis/study.h"
 
 namespace ranklane {
@@ -10,12 +11,15 @@ struct AttemptView {
     AttemptId id = 0;
     std::vector<CollectiveId> collectives;  ///< By id, without those of superseded dumps.
     std::vector<CollectiveId> listed;       ///< Its part of Study::listed.
+    std::vector<Logged> logged;
 
     const Job& job() const { return study.job(); }
     const Attempt& attempt() const { return job().attempts()[id]; }
     std::span<const Worker> workers() const { return job().workersOf(id); }
     /// The stated world size, or more where a higher rank is here.
     int leastWorldSize() const;
+    /// Those of its logs' events that training did not go on after.
+    std::vector<const Logged*> unsurvived(std::initializer_list<EventKind> kinds) const;
 };
 
 /// By AttemptId.

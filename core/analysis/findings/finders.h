@@ -11,6 +11,16 @@ std::vector<Finding> findMismatches(const AttemptView& view);
 std::vector<Finding> findHangs(const AttemptView& view);
 /// From logs: who gave up, and who did not.
 std::vector<Finding> findTimeouts(const AttemptView& view);
+/// From logs: who failed first, or what ended the job from outside.
+std::vector<Finding> findCrashes(const AttemptView& view);
+/// From logs: ranks that a barrier or a coordinator says it waits for.
+std::vector<Finding> findAwaited(const AttemptView& view);
+/// From logs: ranks that have made fewer or more calls than the others.
+std::vector<Finding> findUnevenCounts(const AttemptView& view);
+/// From logs: calls that PyTorch compared and found to differ.
+std::vector<Finding> findFingerprints(const AttemptView& view);
+/// From stack dumps: who is elsewhere while the others wait.
+std::vector<Finding> findOddStacks(const AttemptView& view);
 /// From a timeline of negotiations: who was waited for when it ends.
 std::vector<Finding> findOpenNegotiation(const AttemptView& view);
 std::vector<Finding> findStragglers(const AttemptView& view);
@@ -20,5 +30,10 @@ std::vector<Finding> findLackOfEvidence(const AttemptView& view);
 
 /// A finding about a collective, with its group, sequence number and source filled in.
 Finding findingAbout(const Study& study, CollectiveId id, FindingKind kind);
+
+/// Blames all but the largest of `sides`, which come smallest first; in a tie, all are suspects.
+void takeSides(Finding& finding, const std::vector<MismatchFigures::Side>& sides);
+/// Where lines that must be of one collective differ in operation, size or dtype.
+std::optional<Finding> mismatchAmong(const Job& job, std::span<const Logged* const> lines);
 
 }  // namespace ranklane

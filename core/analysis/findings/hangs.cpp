@@ -23,9 +23,7 @@ public:
     explicit HangFinder(const AttemptView& view)
         : view_(view), study_(view.study), graph_(buildWaitGraph(view)) {
         timedOut_ = std::ranges::any_of(graph_.blockages, &Blockage::timedOut) ||
-                    std::ranges::any_of(view.attempt().traces, [&](std::uint32_t trace) {
-                        return !view.job().trace(trace).timeouts.empty();
-                    });
+                    !view.unsurvived({EventKind::Timeout}).empty();
     }
 
     /// Surer causes come first, and each later one is considered only for what they leave open.

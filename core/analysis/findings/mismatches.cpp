@@ -1,7 +1,6 @@
 #include <array>
 
 #include "core/analysis/findings/finders.h"
-#include "core/base/sort_unique.h"
 
 namespace ranklane {
 namespace {
@@ -73,16 +72,9 @@ std::vector<Side> sidesOf(const Study& study, CollectiveId id, const Aspect& asp
 Finding report(const Study& study, CollectiveId id, const Aspect& aspect,
                const std::vector<Side>& sides) {
     Finding finding = findingAbout(study, id, aspect.kind);
-    const bool tie = finding.figures.emplace<MismatchFigures>(MismatchFigures{sides}).isTie();
-    for (const Side& side : sides) {
-        std::vector<int>& list = tie || &side != &sides.back() ? finding.ranks : finding.victims;
-        list.insert(list.end(), side.ranks.begin(), side.ranks.end());
-    }
-    sortUnique(finding.ranks);
-    sortUnique(finding.victims);
-    if (auto source = study.job().sourceOf(sides.front().example))
+    takeSides(finding, sides);
+    if (auto source = study.job().sourceOf(std::get<CallRef>(sides.front().example)))
         finding.source = std::move(source);
-    finding.isSure = !tie;
     return finding;
 }
 

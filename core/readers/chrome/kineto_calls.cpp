@@ -40,8 +40,9 @@ void KinetoCalls::addStep(LaneId lane, const Slice& slice, const Label& label,
                             : json::scanInteger(args, "\"step\"");
     if (!number || slice.unfinished()) return;
     const auto logged = json::scanInteger(args, "\"duration_ns\"");
-    builder_.trace().steps.push_back({lane, fromProfiler ? "ProfilerStep" : "step", *number,
-                                      slice.range(), fromProfiler ? slice.duration() : logged});
+    builder_.trace().steps.push_back(
+        {lane, 0, builder_.trace().addStepName(fromProfiler ? "ProfilerStep" : "step"), *number,
+         slice.range(), fromProfiler ? slice.duration() : logged});
 }
 
 void KinetoCalls::addLaunch(const Slice& slice, std::string_view args) {

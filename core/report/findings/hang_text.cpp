@@ -171,24 +171,6 @@ FindingText inFlight(const Study& study, const Finding& finding) {
              "network."}};
 }
 
-FindingText timeout(const Study& /*study*/, const Finding& finding) {
-    const auto& figures = std::get<TimeoutFigures>(finding.figures);
-    FindingText text{
-        fmt::format("{} timed out in {} #{}{}.",
-                    finding.victims.empty() ? "A rank" : capitalised(nameRanks(finding.victims)),
-                    nameOf(figures.op), finding.seq,
-                    figures.limit ? " after " + formatDuration(*figures.limit) : "")};
-    if (!finding.ranks.empty())
-        text.message += fmt::format(" {} reported no timeout, so {} probably never entered it.",
-                                    capitalised(nameRanks(finding.ranks)),
-                                    agreeing(finding.ranks.size(), "it", "they"));
-    if (finding.kind == FindingKind::Timeout)
-        text.details.emplace_back(
-            "A log shows only who gave up. Flight Recorder dumps of all ranks would show where "
-            "each one stopped.");
-    return text;
-}
-
 FindingText openNegotiation(const Study& study, const Finding& finding) {
     const std::string operation =
         fmt::format("{} of {}", nameOf(study.collective(finding.collective).op),

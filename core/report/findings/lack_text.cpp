@@ -54,8 +54,12 @@ FindingText fewRanks(const Study& /*study*/, const Finding& finding) {
             {kCollectMore}};
 }
 
-FindingText noCollectives(const Study& /*study*/, const Finding& /*finding*/) {
-    return {"These files record no collectives, so ranks cannot be compared.", {kCollectMore}};
+FindingText noCollectives(const Study& study, const Finding& /*finding*/) {
+    const bool hasLogs = std::ranges::any_of(
+        study.job().traces(), [](const auto& trace) { return !trace->pages.empty(); });
+    return {fmt::format("{}These files record no collectives, so ranks cannot be compared.",
+                        hasLogs ? "The logs show no failure. " : ""),
+            {kCollectMore}};
 }
 
 FindingText nothingMatched(const Study& /*study*/, const Finding& /*finding*/) {

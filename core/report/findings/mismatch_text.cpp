@@ -28,24 +28,40 @@ std::string describeCall(const CallShape& shape) {
     return shape.inputElements ? text + " " + countOf(*shape.inputElements, "element") : text;
 }
 
+std::string nameMismatched(const Study& study, const Finding& finding) {
+    if (finding.collective != kNone) return describeCollective(study, finding.collective);
+    const std::string_view op = finding.kind == FindingKind::OpMismatch
+                                    ? "call"
+                                    : nameOf(study.job().event(finding.lines.front()).op);
+    return finding.seq == kNoSeq ? fmt::format("one {}", op)
+                                 : fmt::format("{} #{}", op, finding.seq);
+}
+
 }  // namespace
 
 FindingText mismatch(const Study& study, const Finding& finding) {
     const auto& figures = std::get<MismatchFigures>(finding.figures);
     const Side& fewest = figures.sides.front();
     const Side& most = figures.sides.back();
-    FindingText text{fmt::format("{} used {} where {} used {}, in {}{}.",
-                                 capitalised(nameSide(fewest)), describeUse(fewest), nameSide(most),
-                                 describeUse(most), describeCollective(study, finding.collective),
-                                 calledAt(finding))};
+    FindingText text{fmt::format(
+        "{} used {} where {} used {}, in {}{}.", capitalised(nameSide(fewest)), describeUse(fewest),
+        nameSide(most), describeUse(most), nameMismatched(study, finding), calledAt(finding))};
     for (const Side& side : figures.sides) {
-        const auto source = study.job().sourceOf(side.example);
-        text.details.push_back(fmt::format("{}: {}{}", capitalised(nameSide(side)),
-                                           describeCall(study.job().shape(side.example)),
-                                           source ? " at " + describeSource(*source) : ""));
+        const auto* call = std::get_if<CallRef>(&side.example);
+        const auto source =
+            std::visit([&](auto example) { return study.job().sourceOf(example); }, side.example);
+        text.details.push_back(fmt::format(
+            "{}: {}{}", capitalised(nameSide(side)),
+            call != nullptr ? describeCall(study.job().shape(*call)) : describeUse(side),
+            source ? " at " + describeSource(*source) : ""));
     }
     if (figures.isTie()) text.details.emplace_back("No side is the majority, so all are suspects.");
     return text;
+}
+
+FindingText unspecifiedMismatch(const Study& /*study*/, const Finding& finding) {
+    return {fmt::format("Ranks made calls that do not match{}.", calledAt(finding)),
+            {"These logs do not show which rank differs from the rest."}};
 }
 
 }  // namespace ranklane::sentences

@@ -7,6 +7,22 @@ namespace ranklane::sentences {
 
 FindingText mismatch(const Study& study, const Finding& finding);
 
+FindingText unspecifiedMismatch(const Study& study, const Finding& finding);
+
+FindingText crash(const Study& study, const Finding& finding);
+FindingText linkFault(const Study& study, const Finding& finding);
+FindingText unexplainedFailure(const Study& study, const Finding& finding);
+FindingText unloggedFailure(const Study& study, const Finding& finding);
+FindingText laterFailure(const Study& study, const Finding& finding);
+FindingText stopped(const Study& study, const Finding& finding);
+
+FindingText oddStack(const Study& study, const Finding& finding);
+FindingText noOddStack(const Study& study, const Finding& finding);
+/// Adds where a stack dump shows the rank that dumps miss.
+void addStuckPlace(const Study& study, const Finding& finding, FindingText& text);
+
+FindingText awaitedInLog(const Study& study, const Finding& finding);
+FindingText unevenCounts(const Study& study, const Finding& finding);
 FindingText missingRank(const Study& study, const Finding& finding);
 FindingText stalledGpu(const Study& study, const Finding& finding);
 FindingText neverStarted(const Study& study, const Finding& finding);
@@ -31,6 +47,8 @@ FindingText noCollectives(const Study& study, const Finding& finding);
 FindingText nothingMatched(const Study& study, const Finding& finding);
 FindingText unrelatedJobs(const Study& study, const Finding& finding);
 
+/// Adds where, when and at which line of code it happened, and the lines that show it.
+void addEvidence(const Study& study, const Finding& finding, FindingText& text);
 /// ", called at train.py:147", or nothing.
 std::string calledAt(const Finding& finding);
 

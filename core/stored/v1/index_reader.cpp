@@ -58,9 +58,16 @@ void readEvents(Decoder& in, Trace& trace) {
     readList(in, trace.calls, [&](CollectiveCall& x) {
         in(x.start, x.end, x.seq, x.shape, x.stack, x.lane, x.state, x.measured);
     });
-    readList(in, trace.timeouts,
-             [&](Timeout& x) { in(x.lane, x.time, x.rank, x.group, x.seq, x.op, x.timeoutMs); });
-    readList(in, trace.steps, [&](Step& x) { in(x.lane, x.name, x.number, x.range, x.duration); });
+    readList(in, trace.events, [&](LogEvent& x) {
+        x.kind = EventKind::Timeout;
+        std::optional<int> rankOfItsLane;
+        in(x.lane, x.time, rankOfItsLane, x.group, x.seq, x.op, x.timeoutMs);
+    });
+    readList(in, trace.steps, [&](Step& x) {
+        std::string name;
+        in(x.lane, name, x.number, x.range, x.duration);
+        x.name = trace.addStepName(name);
+    });
     readList(in, trace.phases, [&](Phase& x) { in(x.lane, x.name, x.range, x.isParent); });
 }
 

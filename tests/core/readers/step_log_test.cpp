@@ -71,12 +71,25 @@ TEST_CASE("A running total is told from a duration by its growth") {
           Strings{"train.log: 1=1000 2=1100 3=1200 4=1300"});
 }
 
+TEST_CASE("Durations that creep up and drop again are no running total") {
+    std::string log;
+    for (int step = 1; step <= 100; ++step)
+        log += fmt::format("step {} | time {} ms\n", step, 800 + step % 37);
+    CHECK(read(log)->steps.at(40).duration == 804 * kMillisecond);
+}
+
+TEST_CASE("Lines of one shape keep their own numbers") {
+    CHECK(stepsIn("rank 1 step 7 took 5.25 ms\nrank 2 step 7 took 6.5 ms\nrank 1 step 8 took 7.0 "
+                  "s\nrank 2 step 8 took 8.0 ms\n") ==
+          Strings{"Rank 1: 7=5 8=7000", "Rank 2: 7=6 8=8"});
+}
+
 TEST_CASE("Steps that are listed twice count once") {
     const std::string once =
         "\"rank_2_bwd_time_step_020(second)\": 1.5,\n\"rank_2_bwd_time_step_021(second)\": 2.5,\n";
     CHECK(stepsIn(once + once) == Strings{"Rank 2: 20=1500 21=2500"});
     CHECK(read(once + once)->notes.countOf("repeated-steps") == 2);
-    CHECK(read(once)->steps.at(0).name == "bwd_time");
+    CHECK(read(once)->stepNames == Strings{"bwd_time"});
 }
 
 TEST_CASE("Unlabelled processes are told apart by order and an epoch line is no more time") {
@@ -97,9 +110,9 @@ TEST_CASE("Unlabelled processes are told apart by order and an epoch line is no 
 }
 
 TEST_CASE("Launcher prefixes name the process and a restart stays in its lane") {
-    CHECK(stepsIn(" 3: [default1]:step 1 took 5 ms\n 3: [default1]:[rank9]:step 1 took 6 ms\n 3: "
-                  "[default1]:step 2 took 4 ms\n") ==
-          Strings{"Rank 9: 1=6", "task 3 default1: 1=5 2=4"});
+    CHECK(stepsIn(" 3: [default1]:step 1 took 5 ms\n 3: [default1]:[rank9]:step 2 took 6 ms\n 3: "
+                  "[default2]:step 2 took 4 ms\n 4: [default1]:step 2 took 3 ms\n") ==
+          Strings{"Rank 9: 1=5 2=6", "Rank 10: 2=4", "task 4 default1: 2=3"});
     CHECK(stepsIn("step 1 took 5 ms\nstep 2 took 4 ms\nstep 3 took 5 ms\nstep 1 took 7 ms\nstep 2 "
                   "took 6 ms\n") == Strings{"train.log: 1=5 2=4 3=5 1=7 2=6"});
 }
@@ -114,7 +127,7 @@ TEST_CASE("Watchdog timeouts point at the rank that reported none") {
             rank);
         log += fmt::format(
             "[rank{0}]:[E304 10:11:12.345678901 ProcessGroupNCCL.cpp:600] {1}[rank{0}]: [PG ID 0 "
-            "PG GUID {2} Rank {0}] Exception\n[rank{0}]:  what(): {1}",
+            "PG GUID {2} Rank {0}] Timeout at NCCL work: 77, last\n[rank{0}]:  what(): {1}",
             rank, report, "GROUP");
     }
     const auto withGroup = [&](const std::string& group) {
@@ -124,7 +137,7 @@ TEST_CASE("Watchdog timeouts point at the rank that reported none") {
         return studyOf({read(text)});
     };
     const auto study = withGroup("0(default_pg)");
-    CHECK(study->job().trace(0).timeouts.size() == 3);
+    CHECK(study->job().trace(0).events.size() == 3);
     CHECK(study->diagnosis.verdict == Verdict::Hang);
     CHECK(study->diagnosis.culprits == Ranks{2});
     CHECK(study->diagnosis.findings.at(0).seq == 77);
@@ -132,7 +145,47 @@ TEST_CASE("Watchdog timeouts point at the rank that reported none") {
     CHECK(withGroup("5(mesh_tp)")->diagnosis.culprits.empty());
 }
 
-TEST_CASE("Text with no steps is no log") {
+TEST_CASE("A progress bar gives steps, and other bars and checkpoint messages do not") {
+    std::string log =
+        "Loading checkpoint shards:  50%|##  | 1/2 [00:09<00:09,  9.00s/it]\r"
+        "Loading checkpoint shards: 100%|####| 2/2 [00:18<00:00,  9.00s/it]\n";
+    for (int step = 1; step <= 3; ++step) {
+        log += fmt::format(
+            "\r  1%|#   | {0}/820 [00:0{1}<27:00,  2.00s/it]\r  1%|#   | {0}/820 [00:0{1}<27:00,  "
+            "2.00s/it]",
+            step, 2 * step);
+        log += fmt::format(
+            "\n[2025-03-04 10:00:0{0}] Saving model checkpoint: checkpoint-{0}/global_step{0}\n",
+            step);
+    }
+    CHECK(stepsIn(log) == Strings{"train.log: 1=2000 2=2000 3=2000"});
+}
+
+TEST_CASE("A bar's rate is not the time of the step line that is glued to it") {
+    std::string log;
+    for (int step = 1; step <= 2; ++step)
+        log +=
+            fmt::format("\r  1%|#   | {0}/9 [00:0{0}<00:07,  1.00s/it]step {0} took 70 ms\n", step);
+    CHECK(stepsIn(log) == Strings{"train.log: 1=70 2=70"});
+}
+
+TEST_CASE("MLPerf's lines and totals in minutes give steps") {
+    std::string log;
+    for (const int step : {1, 2})
+        log += fmt::format(
+            R"(:::MLLOG {{"time_ms": 17461117{}0000, "value": {{"train_step_time": 9.5}}, "metadata": {{"step": {}}}}})"
+            "\n",
+            step, step * 512);
+    CHECK(stepsIn(log) == Strings{"train.log: 512=9500 1024=9500"});
+    CHECK(stepsIn("500/5000 train_loss: 3.2 train_time: 1.0m\n1000/5000 train_loss: 3.1 "
+                  "train_time: 2.5m\n") == Strings{"train.log: 500=120 1000=180"});
+    // It is rounded, so it may stand still.
+    CHECK(
+        stepsIn("1/30 train_loss: 9.0 train_time: 0.1m\n2/30 train_loss: 8.0 train_time: 0.1m\n") ==
+        Strings{"train.log: 1=6000 2=?"});
+}
+
+TEST_CASE("Text with nothing known in it is no log") {
     for (const char* text :
          {"# size count type time algbw\n 8 2 float 33.2 0.00\n",
           "Compilation time: 2.092 seconds\n", R"({"steps": 10, "timeout_s": 30, "sleep_s": 2})"}) {

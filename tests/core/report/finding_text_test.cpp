@@ -1,6 +1,8 @@
 #include "core/report/finding_text.h"
 
-#include "tests/support/fixtures.h"
+#include <set>
+
+#include "tests/support/logs.h"
 
 namespace ranklane::testing {
 namespace {
@@ -125,7 +127,10 @@ std::vector<Example> examples() {
 
 TEST_CASE("Every kind of finding has its name and its sentence") {
     const StudyPointer study = studyToWord();
-    REQUIRE(examples().size() == kFindingKinds);
+    std::set<FindingKind> covered;
+    for (const LoggedExample& example : loggedExamples()) covered.insert(example.kind);
+    for (const Example& example : examples()) covered.insert(example.kind);
+    REQUIRE(covered.size() == kFindingKinds);
     for (const Example& example : examples()) {
         Finding finding{.kind = example.kind,
                         .attempt = study->diagnosis.attempt,
@@ -144,6 +149,20 @@ TEST_CASE("Every kind of finding has its name and its sentence") {
     }
 }
 
+TEST_CASE("Every kind of finding from logs has its culprits, its name and its sentence") {
+    for (const LoggedExample& example : loggedExamples()) {
+        CAPTURE(example.message);
+        const StudyPointer study = studyOfLogs(example.files);
+        const std::vector<Finding>& all = study->diagnosis.findings;
+        const auto finding = std::ranges::find(all, example.kind, &Finding::kind);
+        CHECK(finding != all.end());
+        if (finding == all.end()) continue;
+        CHECK(finding->ranks == example.ranks);
+        CHECK(nameOf(example.kind) == example.name);
+        CHECK(wordFinding(*study, *finding).message == example.message);
+    }
+}
+
 TEST_CASE("A finding of another attempt says so and gives its source and its chain") {
     const StudyPointer study = studyToWord();
     const Finding finding{
@@ -159,7 +178,9 @@ TEST_CASE("A finding of another attempt says so and gives its source and its cha
           "2 ranks wait on it.\n"
           "  Rank 0 waits in all_reduce #2 of default_pg for rank 1\n"
           "  Rank 2 waits in all_reduce #1 of default_pg for rank 0\n"
-          "  …and others behind them");
+          "  …and others behind them\n"
+          "  Next: Take a stack dump of that rank (py-spy dump), or read the end of its log, to "
+          "see what holds it.");
     CHECK(describeVerdict(*study) == "Verdict: healthy in attempt 5");
 }
 

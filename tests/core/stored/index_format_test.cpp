@@ -1,3 +1,4 @@
+#include "core/analysis/log_lines.h"
 #include "core/io/random_access.h"
 #include "core/stored/frames.h"
 #include "core/stored/index_file.h"
@@ -113,6 +114,14 @@ TEST_CASE("An index opens when it is compressed") {
     CHECK(fingerprint(job.trace(0)) == fingerprint(*trace));
 }
 
+TEST_CASE("A stored log gives its verdict, its hosts and its text") {
+    const auto study = studyOf(std::filesystem::path(TEST_DATA) / "crash-log.ranklane-index");
+    CHECK(study->diagnosis.verdict == Verdict::Crash);
+    CHECK(study->diagnosis.culprits == Ranks{1});
+    CHECK(study->diagnosis.culpritHosts == Strings{"oak0"});
+    CHECK(listLogLines(*study, {.text = "KeyError"}).lines.at(0).ref.line == 6);
+}
+
 TEST_CASE("Index files of version 2 give what those of version 1 give") {
     const std::filesystem::path data = TEST_DATA;
     const Job now = loadJob({data / "index-version-2"}).job;
@@ -123,7 +132,7 @@ TEST_CASE("Index files of version 2 give what those of version 1 give") {
         CHECK(now.trace(t).shapes == first.trace(t).shapes);
         CHECK(now.trace(t).stacks == first.trace(t).stacks);
         CHECK(now.trace(t).frameNames == first.trace(t).frameNames);
-        CHECK(now.trace(t).timeouts.size() == first.trace(t).timeouts.size());
+        CHECK(now.trace(t).events.size() == first.trace(t).events.size());
         CHECK(flowPointsOf(now.trace(t)).size() == flowPointsOf(first.trace(t)).size());
         CHECK(noteKinds(now.trace(t)) == noteKinds(first.trace(t)));
     }

@@ -106,7 +106,7 @@ TEST_CASE("An index of version 1 still opens") {
     CHECK(flowPointsOf(profile).size() == 2);
     CHECK(profile.detail->as<Detail>()->counters.at(0).highest == 4096);
     CHECK(study->job().trace(0).stack(0).at(0).line == 147);
-    CHECK(study->job().trace(2).timeouts.at(0).seq == 77);
+    CHECK(study->job().trace(2).events.at(0).seq == 77);
     CHECK(study->job().trace(2).phases.at(0).name == "Saving");
     CHECK(study->job().rankNumbers() == Ranks{1});
 }

@@ -1,0 +1,244 @@
+#include <map>
+#include <set>
+
+#include "core/analysis/findings/failures.h"
+#include "core/analysis/findings/finders.h"
+#include "core/base/sort_unique.h"
+
+namespace ranklane {
+namespace {
+
+constexpr std::size_t kMostCrashes = 4;
+
+/// Failures of one kind, the earliest first.
+using Alike = std::vector<const Failure*>;
+
+std::vector<Alike> sortIntoAlike(const std::vector<Failure>& failures) {
+    std::map<std::tuple<Failure::Weight, EventKind, std::string_view, std::int64_t>, Alike> byKind;
+    for (const Failure& failure : failures) {
+        const LogEvent& error = *failure.error->event;
+        const bool hasType = failure.kind == EventKind::Exception && error.stack != kNone;
+        const std::string_view type =
+            std::string_view(error.text).substr(0, hasType ? error.text.find(':') : 0);
+        Alike& alike = byKind[{failure.weight, failure.kind, type,
+                               failure.kind == EventKind::Exit ? error.code.value_or(0) : 0}];
+        alike.push_back(&failure);
+        const Failure& first = *alike.front();
+        const bool isLabelled = failure.subject->rank.has_value();
+        if (isLabelled == first.subject->rank.has_value() ? isBefore(*failure.error, *first.error)
+                                                          : isLabelled)
+            std::swap(alike.front(), alike.back());
+    }
+    std::vector<Alike> all;
+    for (auto& [kind, alike] : byKind) all.push_back(std::move(alike));
+    // Order is known only in part, so this cannot be a sort.
+    for (auto next = all.begin(); next != all.end() && next < all.begin() + kMostCrashes; ++next) {
+        for (auto each = next + 1;
+             each != all.end() && each->front()->weight == next->front()->weight; ++each) {
+            if (isBefore(*each->front()->error, *next->front()->error)) std::swap(*each, *next);
+        }
+    }
+    all.resize(std::min(all.size(), kMostCrashes));
+    return all;
+}
+
+FindingKind kindOfCrash(const Failure& failure) {
+    if (failure.weight == Failure::Weight::Weak) return FindingKind::UnexplainedFailure;
+    switch (failure.kind) {
+        case EventKind::Exception: return FindingKind::Exception;
+        case EventKind::GpuOutOfMemory: return FindingKind::GpuOutOfMemory;
+        case EventKind::HostOutOfMemory: return FindingKind::HostOutOfMemory;
+        case EventKind::GpuError: return FindingKind::GpuError;
+        case EventKind::GpuFault: return FindingKind::GpuFault;
+        case EventKind::LinkDown:
+        case EventKind::LinkError: return FindingKind::LinkFault;
+        case EventKind::HostLost: return FindingKind::HostLost;
+        default: return FindingKind::Died;
+    }
+}
+
+/// The hosts that are at one end of every failed transfer. An unknown one goes by its address.
+std::vector<std::string> hostsOnEveryLink(const AttemptView& view) {
+    std::map<std::string_view, std::string_view> hostAt;
+    for (const std::uint32_t t : view.attempt().traces) {
+        for (const Writer& writer : view.job().trace(t).writers) {
+            if (!writer.address.empty() && !writer.host.empty())
+                hostAt[writer.address] = writer.host;
+        }
+    }
+    std::optional<std::vector<std::string>> common;
+    for (const Logged* line : view.unsurvived({EventKind::LinkError})) {
+        const std::string_view peer =
+            hostAt.try_emplace((*line)->peer, (*line)->peer).first->second;
+        if (!common) common = {std::string(line->host), std::string(peer)};
+        std::erase_if(*common, [&](const std::string& host) {
+            return host.empty() || (host != peer && host != line->host);
+        });
+    }
+    return common.value_or(std::vector<std::string>());
+}
+
+void addLastStep(const AttemptView& view, const Logged& error, CrashFigures& figures) {
+    const Job& job = view.job();
+    const Trace& log = job.trace(error.ref.trace);
+    const Step* last = nullptr;
+    for (const Step& step : log.steps) {
+        if (step.line <= error->line && (last == nullptr || step.line > last->line) &&
+            job.attemptOf(job.partOf(error.ref.trace, step.lane)) == view.id)
+            last = &step;
+    }
+    if (last == nullptr) return;
+    figures.lastStep = last->number;
+    if (error->stated && !log.timesAreLaidOut && error->stated >= last->range.end)
+        figures.sinceLastStep = *error->stated - last->range.end;
+}
+
+/// Counts each rank once, by how it ended.
+void addWhatFollowed(const AttemptView& view, const Logged& error, Finding& finding,
+                     CrashFigures& figures) {
+    std::set<int> counted(finding.ranks.begin(), finding.ranks.end());
+    const auto count = [&](const std::vector<const Logged*>& lines) {
+        const std::size_t before = finding.victims.size();
+        std::ranges::copy_if(ranksOf(lines), std::back_inserter(finding.victims),
+                             [&](int rank) { return counted.insert(rank).second; });
+        return static_cast<std::int64_t>(finding.victims.size() - before);
+    };
+    const std::vector<const Logged*> timeouts = view.unsurvived({EventKind::Timeout});
+    std::vector<const Logged*> stopped = view.unsurvived({EventKind::Terminated, EventKind::Exit});
+    std::erase_if(stopped, [](const Logged* line) {
+        return (*line)->kind == EventKind::Exit && !wasAskedToExit(*line->event);
+    });
+    figures.timedOut = count(timeouts);
+    figures.lostPeer = count(view.unsurvived({EventKind::PeerLost}));
+    figures.stopped = count(stopped);
+    sortUnique(finding.victims);
+    if (!timeouts.empty() && timeBetween(error, earliestOf(timeouts)) > 0)
+        figures.untilTimeout = timeBetween(error, earliestOf(timeouts));
+}
+
+Finding reportLine(const AttemptView& view, FindingKind kind, const Logged& error) {
+    Finding finding{.kind = kind};
+    cite(finding, error);
+    addLastStep(view, error, finding.figures.emplace<CrashFigures>(CrashFigures{{error.worker}}));
+    return finding;
+}
+
+Finding reportAlike(const AttemptView& view, const Alike& alike) {
+    const Failure& first = *alike.front();
+    Finding finding = reportLine(view, kindOfCrash(first), *first.error);
+    auto& figures = std::get<CrashFigures>(finding.figures);
+    figures.workers.clear();
+    for (const Failure* failure : alike) {
+        const Logged& subject = *failure->subject;
+        if (subject.rank) finding.ranks.push_back(*subject.rank);
+        // Lines with no rank are most likely of the ranks that are known.
+        if (subject.rank || !first.subject->rank) figures.workers.push_back(subject.worker);
+        if (!first.subject->rank && !subject.host.empty()) finding.hosts.emplace_back(subject.host);
+    }
+    sortUnique(finding.ranks);
+    sortUnique(finding.hosts);
+    finding.source = view.job().sourceOf(first.error->ref);
+    for (const Logged* line : first.support) {
+        if (!finding.source) finding.source = view.job().sourceOf(line->ref);
+        if ((*line)->kind != (*first.error)->kind) cite(finding, *line);
+    }
+    if (first.exit != nullptr) {
+        cite(finding, *first.exit);
+        figures.exitCode = (*first.exit)->code;
+    }
+    for (const Failure* failure : alike) cite(finding, *failure->error);
+
+    finding.isSure = first.weight < Failure::Weight::Link;
+    if (finding.kind == FindingKind::LinkFault) {
+        // A link is a host's, whichever of its ranks noticed.
+        finding.ranks.clear();
+        finding.hosts.clear();
+        for (const Failure* failure : alike) {
+            if (!failure->subject->host.empty()) finding.hosts.emplace_back(failure->subject->host);
+        }
+        if (first.kind == EventKind::LinkError) finding.hosts = hostsOnEveryLink(view);
+        sortUnique(finding.hosts);
+    }
+    const auto isMost = [](std::size_t some, std::size_t all) {
+        return some > 1 && some * 2 > all;
+    };
+    figures.isJobWide =
+        finding.ranks.empty()
+            ? first.kind != EventKind::LinkError &&
+                  isMost(finding.hosts.size(), view.job().hosts().size())
+            : isMost(finding.ranks.size(), static_cast<std::size_t>(view.leastWorldSize()));
+    // Every host's launcher names a rank, and most of those are victims.
+    if (first.weight == Failure::Weight::Weak && (alike.size() > 1 || finding.ranks.empty()))
+        finding.ranks.clear();
+    if (finding.ranks.empty() && (figures.isJobWide || first.weight == Failure::Weight::Weak))
+        finding.hosts.clear();
+    return finding;
+}
+
+/// Whether a failure beside the first is one of its own, and not perhaps that one's doing.
+bool standsAlone(const Failure& other, const Failure& first) {
+    if (other.weight == Failure::Weight::Hardware) return true;
+    return other.weight == Failure::Weight::Fatal && first.weight == Failure::Weight::Fatal &&
+           other.subject->rank && other.kind != EventKind::GpuError &&
+           !isBefore(*first.error, *other.error);
+}
+
+std::optional<Finding> findStop(const AttemptView& view) {
+    std::vector<const Logged*> stops = view.unsurvived({EventKind::TimeLimit});
+    if (!stops.empty()) return reportLine(view, FindingKind::TimeLimit, earliestOf(stops));
+    stops = view.unsurvived({EventKind::Stopped});
+    if (!stops.empty()) return reportLine(view, FindingKind::Stopped, earliestOf(stops));
+    stops = view.unsurvived({EventKind::Exit});
+    if (stops.empty() ||
+        !std::ranges::all_of(stops, wasAskedToExit,
+                             [](const Logged* line) -> const LogEvent& { return *line->event; }))
+        return std::nullopt;
+    return reportLine(view, FindingKind::Stopped, earliestOf(stops));
+}
+
+std::optional<Finding> findLostPeer(const AttemptView& view) {
+    const std::vector<const Logged*> lines = view.unsurvived({EventKind::PeerLost});
+    const auto fatal =
+        std::ranges::find_if(lines, [](const Logged* line) { return (*line)->isFatal; });
+    if (fatal == lines.end()) return std::nullopt;
+    Finding finding = reportLine(view, FindingKind::UnloggedFailure, **fatal);
+    finding.victims = ranksOf(lines);
+    std::set<std::string_view> peers;
+    for (const Logged* line : lines) {
+        if (!(*line)->peer.empty()) peers.insert((*line)->peer);
+    }
+    if (peers.size() == 1) std::get<CrashFigures>(finding.figures).peer = *peers.begin();
+    return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> findCrashes(const AttemptView& view) {
+    const std::vector<Failure> failures = findFailures(view);
+    const std::vector<Alike> kinds = sortIntoAlike(failures);
+    std::vector<Finding> findings;
+    for (const Alike& alike : kinds) {
+        const Failure& own = *alike.front();
+        const Failure& first = *kinds.front().front();
+        Finding finding = reportAlike(view, alike);
+        if (findings.empty()) {
+            addWhatFollowed(view, *own.error, finding, std::get<CrashFigures>(finding.figures));
+        } else if (!standsAlone(own, first)) {
+            // What is weaker, or names no rank, is most likely the same failure as another saw it.
+            if (own.weight > Failure::Weight::Fatal || finding.ranks.empty()) {
+                if (own.kind == first.kind || own.kind == EventKind::LinkError)
+                    cite(findings.front(), *own.error);
+                continue;
+            }
+            finding.kind = FindingKind::LaterFailure;
+            finding.ranks.clear();
+        }
+        findings.push_back(std::move(finding));
+    }
+    // Peers that are told to end lose each other too.
+    if (auto end = findStop(view); end || (findings.empty() && (end = findLostPeer(view))))
+        findings.push_back(std::move(*end));
+    return findings;
+}
+
+}  // namespace ranklane

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "core/model/log_page.h"
+#include "core/readers/log/steps/series_layout.h"
+#include "core/text/strings.h"
+
+namespace ranklane::logs {
+namespace {
+
+/// A name for each would take more memory than all else that is kept of a step.
+constexpr std::size_t kMostNamedSteps = 100'000;
+
+/// Reads the pages' lines in order, while more args are added behind them.
+class PageCursor {
+public:
+    PageCursor(TraceBuilder& builder, const StepTables& tables)
+        : pages_(builder.trace().pages), ends_(tables.pageEnds), reader_(builder.args()) {
+        builder.args().flush();
+    }
+
+    std::string_view textAt(std::uint32_t place) {
+        if (place >= end_) {
+            const auto page =
+                static_cast<std::size_t>(std::ranges::upper_bound(ends_, place) - ends_.begin());
+            rest_ = reader_.text(pages_.at(page).text);
+            next_ = page == 0 ? 0 : ends_[page - 1];
+            end_ = ends_[page];
+        }
+        for (; next_ <= place; ++next_) text_ = takeFromPage(rest_).text;
+        return text_;
+    }
+
+private:
+    const std::vector<LogPage>& pages_;
+    const std::vector<std::uint32_t>& ends_;
+    ArgsReader reader_;
+    std::uint32_t end_ = 0;
+    std::uint32_t next_ = 0;
+    std::string_view rest_;
+    std::string_view text_;
+};
+
+}  // namespace
+
+void drawSteps(const std::vector<std::deque<StepLine>*>& lines, const StepTables& tables,
+               TraceBuilder& builder) {
+    const Trace& trace = builder.trace();
+    const bool namesEach = trace.steps.size() <= kMostNamedSteps;
+    if (!namesEach)
+        builder.notes().add("steps-unnamed",
+                            "Over 100,000 steps share one name. Each has its number in its args.");
+    PageCursor cursor(builder, tables);
+    std::map<std::pair<LaneId, std::uint32_t>, std::uint32_t> counters;
+    std::string args;
+    const auto addSlice = [&](const StepLine& line, LaneId lane, TimeRange range, LabelId label) {
+        fmt::format_to(std::back_inserter(args), R"("line": {}, "text": )", line.number);
+        appendJsonString(args, validUtf8(trimmed(cursor.textAt(line.place))));
+        builder.addSlice(lane, {range.start, range.end, label, builder.args().add(args += '}')});
+    };
+    const auto addStep = [&](const StepLine& line, const Step& step) {
+        fmt::format_to(std::back_inserter(args), R"("step": {}, )", step.number);
+        if (step.duration)
+            fmt::format_to(std::back_inserter(args), R"("duration_ns": {}, )", *step.duration);
+        std::string name = "step";
+        if (namesEach && line.covers == 1) name += " " + std::to_string(step.number);
+        if (namesEach && line.covers > 1)
+            name = fmt::format("steps {}–{}", step.number - line.covers + 1, step.number);
+        addSlice(
+            line, step.lane, step.range,
+            builder.label(name, "log_step", Kind::Step, step.duration ? Form::Span : Form::Mark));
+        for (std::size_t i = line.firstMetric; i < line.firstMetric + line.metricCount; ++i) {
+            const auto [counter, isNew] = counters.try_emplace({step.lane, tables.metricIds[i]});
+            if (isNew)
+                counter->second =
+                    builder.addCounter({trace.lanes[step.lane].process,
+                                        std::string(tables.metricNames[tables.metricIds[i]])});
+            builder.addSample(counter->second, {step.range.end, tables.metricValues[i]});
+        }
+    };
+    for (std::deque<StepLine>* own : lines) {
+        // Each line is let go as its slice is made.
+        for (; !own->empty(); own->pop_front()) {
+            const StepLine& line = own->front();
+            args = "{";
+            if (line.drawn == kNone) continue;
+            if (line.covers > 0) {
+                addStep(line, trace.steps[line.drawn]);
+                continue;
+            }
+            const Phase& phase = trace.phases[line.drawn];
+            addSlice(line, phase.lane, phase.range,
+                     builder.label(phase.name, "log_phase", Kind::Phase));
+        }
+    }
+}
+
+}  // namespace ranklane::logs

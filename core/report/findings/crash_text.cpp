@@ -1,0 +1,182 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "core/report/findings/topics.h"
+#include "core/report/wording.h"
+#include "core/text/strings.h"
+#include "core/text/units.h"
+
+namespace ranklane::sentences {
+namespace {
+
+constexpr std::int64_t kKilledOutright = -9;
+
+const CrashFigures& crashOf(const Finding& finding) {
+    return std::get<CrashFigures>(finding.figures);
+}
+
+/// "Rank 6 on oak02".
+std::string nameFailed(const Finding& finding) {
+    const std::string where = finding.hosts.empty() ? "" : " on " + nameHosts(finding.hosts);
+    if (!finding.ranks.empty()) return capitalised(nameRanks(finding.ranks)) + where;
+    if (crashOf(finding).workers.size() > 1) return "Several processes" + where;
+    return where.empty() ? "A process of unknown rank" : "A process" + where;
+}
+
+std::string errorInBrief(const Study& study, const Finding& finding) {
+    constexpr std::size_t kLongest = 140;
+    std::string_view text = study.job().event(finding.lines.front()).text;
+    if (text.size() > kLongest)
+        return std::string(text.substr(0, text.rfind(' ', kLongest))).substr(0, 2 * kLongest) + "…";
+    return std::string(text.ends_with('.') ? text.substr(0, text.size() - 1) : text);
+}
+
+std::string describeExit(std::optional<std::int64_t> code) {
+    static const std::map<std::int64_t, std::string_view> kSignals = {
+        {-4, "SIGILL"}, {-6, "SIGABRT"}, {-7, "SIGBUS"},
+        {-8, "SIGFPE"}, {-9, "SIGKILL"}, {-11, "SIGSEGV"}};
+    if (!code) return "died";
+    if (const auto signal = kSignals.find(*code); signal != kSignals.end())
+        return fmt::format("died of {}", signal->second);
+    return fmt::format("exited with code {}", *code);
+}
+
+std::string whatHappened(const Study& study, const Finding& finding) {
+    switch (finding.kind) {
+        case FindingKind::Exception: return "raised " + validUtf8(errorInBrief(study, finding));
+        case FindingKind::GpuOutOfMemory: return "ran out of GPU memory";
+        case FindingKind::HostOutOfMemory: return "ran out of host memory";
+        case FindingKind::GpuError: return "hit a GPU error";
+        case FindingKind::GpuFault: return "hit a fault of the GPU's hardware";
+        default: return describeExit(crashOf(finding).exitCode);
+    }
+}
+
+std::string drainAdvice(const Finding& finding) {
+    return fmt::format("Drain {}, and restart from the last checkpoint.",
+                       finding.hosts.empty() ? "that rank's host" : nameHosts(finding.hosts));
+}
+
+std::string adviseOnCrash(const Finding& finding) {
+    const CrashFigures& figures = crashOf(finding);
+    const std::string there = finding.source ? " at " + describeSource(*finding.source) : "";
+    switch (finding.kind) {
+        case FindingKind::Exception:
+            return fmt::format(
+                "Fix the code or the data behind the exception{}. No host needs draining.", there);
+        case FindingKind::GpuOutOfMemory:
+            return "Lower the use of GPU memory: a smaller batch or sequence, activation "
+                   "checkpointing, or more sharding.";
+        case FindingKind::HostOutOfMemory:
+            return "Lower the use of host memory, as with fewer data loader workers, or ask for "
+                   "more.";
+        case FindingKind::GpuFault:
+        case FindingKind::HostLost:
+            return figures.isJobWide
+                       ? "Look at what the hosts share, such as the driver or the fabric."
+                       : drainAdvice(finding);
+        case FindingKind::GpuError:
+            return fmt::format(
+                "Run again with CUDA_LAUNCH_BLOCKING=1 to find the kernel.{}",
+                figures.isJobWide ? "" : " If the host's kernel log has an Xid, drain the host.");
+        default: break;
+    }
+    if (figures.exitCode == kKilledOutright)
+        return "SIGKILL is most often the kernel's answer to a lack of host memory. Look for "
+               "“Killed process” in the host's kernel log.";
+    return finding.source ? fmt::format("Look at the native code that is called{}.", there)
+                          : "Run again with PYTHONFAULTHANDLER=1, which prints the line at which a "
+                            "process dies.";
+}
+
+void addAftermath(const CrashFigures& figures, FindingText& text) {
+    if (figures.isJobWide)
+        text.details.emplace_back("Most of the job failed alike, so no single host is at fault.");
+    std::vector<std::string> parts;
+    if (figures.stopped > 0)
+        parts.push_back(fmt::format("{} {} stopped", countOf(figures.stopped, "rank"),
+                                    figures.stopped == 1 ? "was" : "were"));
+    if (figures.lostPeer > 0)
+        parts.push_back(countOf(figures.lostPeer, "rank") + " lost a connection");
+    if (figures.timedOut > 0)
+        parts.push_back(fmt::format(
+            "{} timed out{}", countOf(figures.timedOut, "rank"),
+            figures.untilTimeout ? " " + formatDuration(*figures.untilTimeout) + " later" : ""));
+    if (!parts.empty())
+        text.details.push_back(
+            fmt::format("Then {}. That only followed from it.", fmt::join(parts, ", and ")));
+}
+
+}  // namespace
+
+FindingText crash(const Study& study, const Finding& finding) {
+    FindingText text{
+        finding.kind == FindingKind::HostLost
+            ? fmt::format("The scheduler lost {}.",
+                          finding.hosts.empty() ? "a host" : nameHosts(finding.hosts))
+            : fmt::format("{} {}{}.", nameFailed(finding), whatHappened(study, finding),
+                          finding.source ? ", at " + describeSource(*finding.source) : "")};
+    addAftermath(crashOf(finding), text);
+    text.advice = adviseOnCrash(finding);
+    return text;
+}
+
+FindingText linkFault(const Study& /*study*/, const Finding& finding) {
+    FindingText text{
+        "Transfers failed on the network, and the logs show no one host to be behind them all.",
+        {},
+        "Test the links and the switches between the hosts."};
+    if (!finding.hosts.empty() && finding.isSure) {
+        text = {fmt::format("The network link of {} failed.", nameHosts(finding.hosts)),
+                {},
+                drainAdvice(finding)};
+    } else if (!finding.hosts.empty()) {
+        text = {fmt::format("Every transfer that failed on the network was to or from {}.",
+                            fmt::join(finding.hosts, " and ")),
+                {"A process that dies there looks the same from afar."},
+                "Read the logs and port counters there. Drain the host whose link failed."};
+    }
+    addAftermath(crashOf(finding), text);
+    return text;
+}
+
+FindingText unexplainedFailure(const Study& study, const Finding& finding) {
+    const CrashFigures& figures = crashOf(finding);
+    const bool isExit = study.job().event(finding.lines.front()).kind == EventKind::Exit;
+    FindingText text{fmt::format(
+        "{} {}, and these logs do not say why.", nameFailed(finding),
+        isExit ? describeExit(figures.exitCode) : "failed in a call that needs other ranks")};
+    text.details.emplace_back("It may only have followed from a failure elsewhere.");
+    text.advice = "Add the standard error of all ranks, from every host.";
+    return text;
+}
+
+FindingText unloggedFailure(const Study& /*study*/, const Finding& finding) {
+    const std::string& peer = crashOf(finding).peer;
+    return {
+        fmt::format("{} lost the connection to {}, whose end these logs do not show.",
+                    finding.victims.empty() ? "A rank" : capitalised(nameRanks(finding.victims)),
+                    peer.empty() ? "a peer" : "a peer at " + peer),
+        {"Whoever reports a lost connection is not at fault."},
+        "Add the logs of all hosts, the launcher's output, and the kernel logs."};
+}
+
+FindingText laterFailure(const Study& study, const Finding& finding) {
+    const std::vector<WorkerId>& workers = crashOf(finding).workers;
+    return {fmt::format("{} failed too, which may follow from the first failure.",
+                        capitalised(nameWorkers(study.job(), workers)))};
+}
+
+FindingText stopped(const Study& /*study*/, const Finding& finding) {
+    if (finding.kind == FindingKind::TimeLimit)
+        return {"The job reached its time limit.",
+                {},
+                "Resume from the last checkpoint, or ask for more time."};
+    return {"The job was ended from outside, and nothing shows a fault before that.",
+            {},
+            "Ask the scheduler who ended it. A closed terminal, a cancelled job and pre-emption "
+            "all look like this."};
+}
+
+}  // namespace ranklane::sentences

@@ -1,0 +1,56 @@
+#include <fmt/format.h>
+
+#include "core/report/findings/topics.h"
+#include "core/report/wording.h"
+#include "core/text/units.h"
+
+namespace ranklane::sentences {
+namespace {
+
+std::string whereItWas(const Job& job, const Finding& finding) {
+    const auto worker = finding.ranks.size() == 1
+                            ? job.workerOfRank(finding.ranks.front(), finding.attempt)
+                            : std::nullopt;
+    return worker && !finding.lines.empty() ? describeSeat(job.workers()[*worker])
+                                            : nameHosts(finding.hosts);
+}
+
+std::string whenItWas(const Job& job, const Finding& finding) {
+    std::vector<std::string> parts;
+    for (const EventRef line : finding.lines) {
+        const std::optional<Nanos> stated = job.event(line).stated;
+        if (!stated || !parts.empty()) continue;
+        // A traceback has no time, but came before what followed from it.
+        parts.push_back((line == finding.lines.front() ? "" : "by ") +
+                        describeLogTime(job.trace(line.trace), *stated));
+    }
+    if (const auto* crash = std::get_if<CrashFigures>(&finding.figures);
+        crash != nullptr && crash->lastStep) {
+        const bool isLong = crash->sinceLastStep >= kSecond;
+        parts.push_back(fmt::format(
+            "{}after step {}", isLong ? formatDuration(crash->sinceLastStep.value_or(0)) + " " : "",
+            formatCount(*crash->lastStep)));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void addEvidence(const Study& study, const Finding& finding, FindingText& text) {
+    const Job& job = study.job();
+    const auto add = [&](const char* label, std::string value) {
+        if (!value.empty()) text.facts.emplace_back(label, std::move(value));
+    };
+    add("Where", whereItWas(job, finding));
+    add("When", whenItWas(job, finding));
+    if (finding.source && !finding.lines.empty())
+        add("Your code",
+            describeSource(*finding.source) +
+                (finding.source->function.empty() ? "" : ", in " + finding.source->function));
+    for (const EventRef line : finding.lines) {
+        if (!job.event(line).text.empty())
+            text.quotes.push_back({describeLine(job, line), job.event(line).text, line});
+    }
+}
+
+}  // namespace ranklane::sentences

@@ -1,0 +1,81 @@
+#include "widgets/panels/verdict_line.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QStyle>
+
+#include "core/report/finding_text.h"
+#include "widgets/elided_label.h"
+#include "widgets/panels/panel.h"
+#include "widgets/theme.h"
+
+namespace ranklane {
+namespace {
+
+class VerdictLine : public Panel {
+public:
+    explicit VerdictLine(Workspace& workspace)
+        : Panel(workspace),
+          text_(new ElidedLabel),
+          show_(new QPushButton("Show")),
+          copy_(new QPushButton("Copy report")) {
+        text_->setAccessibleName("Verdict");
+        show_->setToolTip("Go to the cause on the timeline");
+        copy_->setToolTip("Copy all findings as Markdown, for a ticket");
+        auto* row = new QHBoxLayout(this);
+        row->setContentsMargins(10, 1, 4, 1);
+        row->setSpacing(0);
+        row->addWidget(text_, 1);
+        for (QPushButton* button : {show_, copy_}) {
+            button->setObjectName("link");
+            button->setCursor(Qt::PointingHandCursor);
+            button->setFocusPolicy(Qt::TabFocus);
+            row->addWidget(button);
+        }
+        setFixedHeight(fontMetrics().height() + 12);
+        connect(show_, &QPushButton::clicked, this, [this] {
+            if (const Finding* cause = leading()) this->workspace().showFinding(*cause);
+        });
+        connect(copy_, &QPushButton::clicked, &workspace, &Workspace::reportCopyRequested);
+    }
+
+private:
+    const Finding* leading() const {
+        const Diagnosis& diagnosis = study().diagnosis;
+        const auto first =
+            std::ranges::find(diagnosis.findings, diagnosis.verdict, &Finding::verdict);
+        const bool hasPlace = first != diagnosis.findings.end() &&
+                              (first->collective != kNone || first->trace != kNone);
+        return hasPlace && diagnosis.verdict != Verdict::Healthy ? &*first : nullptr;
+    }
+
+    void refresh() override {
+        text_->setObjectName(isFault(study().diagnosis.verdict) ? "alarm" : "hint");
+        text_->style()->polish(text_);
+        text_->say(study().loading ? "The verdict comes when all files have been read."
+                                   : qs(headlineOf(study())));
+        show_->setVisible(leading() != nullptr);
+        copy_->setVisible(!study().loading);
+        update();
+    }
+
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = Theme::current();
+        QPainter painter(this);
+        painter.fillRect(rect(),
+                         isFault(study().diagnosis.verdict) ? theme.alarmFill : theme.canvas);
+        painter.fillRect(0, height() - 1, width(), 1, theme.line);
+    }
+
+    ElidedLabel* text_;
+    QPushButton* show_;
+    QPushButton* copy_;
+};
+
+}  // namespace
+
+QWidget* makeVerdictLine(Workspace& workspace) {
+    return new VerdictLine(workspace);
+}
+
+}  // namespace ranklane
