@@ -84,14 +84,11 @@ void separateMerged(const Trace& trace, std::vector<Capture>& captures) {
 std::vector<Capture> capturesOf(const Trace& trace, std::uint32_t index) {
     const std::string_view path = trace.indexedFrom.empty() ? trace.path : trace.indexedFrom;
     const std::string_view folder = path.substr(0, path.size() - baseName(path).size());
+    const Capture::Type type = typeOf(trace);
     std::vector<Capture> captures;
     for (std::uint32_t g = 0; g < trace.groups.size(); ++g) {
-        Capture& capture = captures.emplace_back(Capture{{index, g},
-                                                         &trace,
-                                                         typeOf(trace),
-                                                         trace.view,
-                                                         folder,
-                                                         attemptNumberIn(trace.groups[g].owner)});
+        Capture& capture = captures.emplace_back(Capture{
+            {index, g}, &trace, type, trace.view, folder, attemptNumberIn(trace.groups[g].owner)});
         if (!capture.attemptNumber) capture.attemptNumber = attemptNumberIn(folder);
         // A profile may show helper processes too. The one that does the work has most lanes.
         std::size_t mostLanes = 0;

@@ -141,6 +141,7 @@ std::string headlineOf(const Study& study) {
         return fmt::format("Healthy: no hang, mismatch or straggler in {}.",
                            countOf(std::ssize(study.listed), "collective"));
     if (first == diagnosis.findings.end()) return "Undecided.";
+    if (diagnosis.verdict == Verdict::Straggler) return wordFinding(study, *first).message;
     const bool hasOthers = study.job().attempts().size() > 1 && isFault(diagnosis.verdict);
     return fmt::format("{}{}: {}", capitalised(std::string(nameOf(diagnosis.verdict))),
                        hasOthers ? " in " + nameAttempt(study.job(), diagnosis.attempt) : "",

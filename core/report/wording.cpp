@@ -154,8 +154,10 @@ std::string describeEvent(const Job& job, EventRef ref) {
             break;
         default: break;
     }
-    return event.text.size() > kLongest ? validUtf8(event.text.substr(0, kLongest)) + "…"
-                                        : event.text;
+    // A logger's head would leave no room for the error.
+    std::string_view text = event.text;
+    while (text.starts_with('[') && contains(text, "] ")) text.remove_prefix(text.find("] ") + 2);
+    return validUtf8(text.substr(0, kLongest)) + (text.size() > kLongest ? "…" : "");
 }
 
 std::string describeSource(const StackFrame& frame) {

@@ -21,7 +21,7 @@ std::vector<Key> keysOf(const Study& study, const Theme& theme) {
         stuck = stuck || (trace->isDump && trace->unfinishedCount > 0 && !trace->cutOff);
         for (const LaneGroup& group : trace->groups) {
             kinds |= group.kinds;
-            logged = logged || (group.workKinds & maskOf(Kind::Step)) != 0;
+            logged = logged || (group.workKinds & group.kinds & maskOf(Kind::Step)) != 0;
         }
     }
     const bool waits = showsWaiting(study);

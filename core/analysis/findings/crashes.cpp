@@ -164,7 +164,7 @@ Finding reportAlike(const AttemptView& view, const Alike& alike) {
     };
     figures.isJobWide =
         finding.ranks.empty()
-            ? first.kind != EventKind::LinkError &&
+            ? first.kind != EventKind::LinkError && finding.hosts.size() > 1 &&
                   isMost(finding.hosts.size(), view.job().hosts().size())
             : isMost(finding.ranks.size(), static_cast<std::size_t>(view.leastWorldSize()));
     // Every host's launcher names a rank, and most of those are victims.

@@ -54,6 +54,7 @@ bool markOddPlaces(std::vector<StackPlace>& places) {
 
 std::vector<Finding> findOddStacks(const AttemptView& view) {
     const Job& job = view.job();
+    if (view.unsurvived({EventKind::Thread}).empty()) return {};
     std::vector<StackPlace> places = placesInCode(view);
     if (places.empty()) return {};
     const bool isSure = markOddPlaces(places);

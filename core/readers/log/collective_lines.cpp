@@ -8,7 +8,7 @@ namespace {
 /// From "CollectiveFingerPrint(SequenceNumber=12, OpType=ALLREDUCE, TensorShape=[2, 3], ...".
 void readFingerprint(std::string_view call, LogEvent& event) {
     static const RE2 kFields(
-        R"((?:SequenceNumber=(\d+)(?:, )?)?OpType=(\w+)(?:, TensorShape=\[([\d, ]*)\], TensorDtypes=([\w:]+))?)");
+        R"((?:SequenceNumber=(\d+)(?:, )?)?OpType=(\w+)[,)](?: TensorShape=\[([\d, ]*)\], TensorDtypes=([\w:]+)[,) ])?)");
     std::string seq;
     std::string op;
     std::string shape;

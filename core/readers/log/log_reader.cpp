@@ -24,11 +24,12 @@ bool isText(std::string_view head) {
            !head.starts_with("\x89PNG");
 }
 
-/// Other than line feeds. With no branch, this is vectorised.
+/// Other than line feeds, or perhaps a no-break space. With no branch, this is vectorised.
 bool hasControlCodes(std::string_view text) {
     unsigned char found = 0;
     for (const char c : text)
-        found |= static_cast<unsigned char>(static_cast<unsigned char>(c) < ' ' && c != '\n');
+        found |= static_cast<unsigned char>((static_cast<unsigned char>(c) < ' ' && c != '\n') ||
+                                            c == '\xA0');
     return found != 0;
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t kPageBytes = std::size_t{64} << 10;
 constexpr int kMostGlued = 8;
+constexpr std::size_t kMostStarts = 10'000;
 
 }  // namespace
 
@@ -118,6 +119,8 @@ void LogScanner::addStep(Line& line, StepLine step) {
 
 void LogScanner::restartAt(Line& line) {
     const Speaker speaker = content_.speakers[line.speaker];
+    if (content_.episodes.size() == kMostStarts)
+        throw ReadError("the job starts over 10,000 times in it");
     endEpisode();
     content_.beginEpisode();
     chatterHead_.clear();

@@ -171,6 +171,12 @@ void removeTerminalCodes(std::string_view line, std::string& plain) {
             at = endOfEscape(line, at);
             continue;
         }
+        // A log that was copied from a web page has these for some of its spaces.
+        if (line.substr(at, 2) == "\xC2\xA0") {
+            plain += ' ';
+            at += 2;
+            continue;
+        }
         if (static_cast<unsigned char>(line[at]) >= ' ' || line[at] == '\t') plain += line[at];
         ++at;
     }

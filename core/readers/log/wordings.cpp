@@ -16,10 +16,11 @@ constexpr Wording reports(EventKind kind, Text pattern, Text sample) { return {R
 constexpr Wording marks(Role role, Text pattern, Text sample) { return {role, Other, pattern, sample}; }
 
 constexpr std::array kWatchdog = {
+    // A pasted line may be wrapped anywhere, so a field counts only with what ends it.
     says(Timeout,
          R"((?:\[Rank (?P<group_rank>\d+)\] )?(?:Watchdog c|C)aught collective operation timeout)"
-         R"((?:: WorkNCCL\((?:SeqNum=(?P<seq>\d+), )?(?:OpType=(?P<op>\w+))?(?:, NumelIn=(?P<elements>\d+))?)"
-         R"((?:[^(]*Timeout\(ms\)=(?P<limit>\d+)\))?(?: ran for (?P<ran>\d+))?)?)",
+         R"((?:: WorkNCCL\((?:SeqNum=(?P<seq>\d+), )?(?:OpType=(?P<op>\w+),)?(?: NumelIn=(?P<elements>\d+),)?)"
+         R"((?:[^(]*Timeout\(ms\)=(?P<limit>\d+)\))?(?: ran for (?P<ran>\d+) )?)?)",
          "[Rank 2] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, NumelIn=4, "
          "NumelOut=4, Timeout(ms)=600000) ran for 600021 milliseconds before timing out."),
     says(Progress,

@@ -130,6 +130,15 @@ TEST_CASE("Timeouts in one call that differ are a mismatch") {
               .verdict == Verdict::Hang);
 }
 
+TEST_CASE("A line that is wrapped in a field shows no mismatch") {
+    const std::string whole = watchdogTimeout(1, "REDUCE_SCATTER", 1024);
+    for (const char* rest : {"_SCATTER", "24, NumelOut"}) {
+        const std::string wrapped = std::string(whole).insert(whole.find(rest), "\n");
+        CHECK(diagnosisOfLog(watchdogTimeout(0, "REDUCE_SCATTER", 1024) + wrapped).verdict ==
+              Verdict::Hang);
+    }
+}
+
 TEST_CASE("A log that goes on after a restart has two attempts") {
     const auto study =
         studyOfLogs({{"job.log", allJoin(4) + traceback(1, "KeyError: 'a'") +

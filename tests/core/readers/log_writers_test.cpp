@@ -95,8 +95,11 @@ TEST_CASE("A log reads alike in any pieces, and with any line ends") {
                             traceback(5, "KeyError: 'label'") + watchdogTimeout(0);
     std::string windows;
     for (const char c : log) windows += c == '\n' ? "\r\n" : std::string(1, c);
+    std::string pasted;
+    for (const char c : log) pasted += c == ' ' ? "\u00a0" : std::string(1, c);
     const Strings whole = fingerprint(*read(log));
     CHECK(whole.size() == 4);
+    CHECK(fingerprint(*read(pasted)) == whole);
     for (const std::size_t piece : {1U, 7U, 64U})
         CHECK(fingerprint(*read(log, "trace", piece)) == whole);
     for (const std::size_t piece : {1U, 7U, 4096U})
