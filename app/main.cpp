@@ -35,6 +35,20 @@ public:
         addTables(judging);
         addOutput(judging, "Also write a report for a ticket: a .md or .html file", "FILE")
             ->required(false);
+        judging.add_flag("--quick", options_.quick,
+                         "Only the verdict, with no replay of profiles for causes and gains");
+        CLI::App& explaining = addReading(
+            "explain", "Say why the job is slow, and what a fix would gain", explainSlowness);
+        addTables(explaining);
+        explaining
+            .add_option("--like-peers", options_.likePeers,
+                        "Also replay with these ranks like their peers")
+            ->type_name("RANKS");
+        explaining
+            .add_option("--speed-up", options_.speedUps,
+                        "Also replay with what has NAME in its name FACTOR times as fast")
+            ->type_name("NAME=FACTOR")
+            ->allow_extra_args(false);
         addTables(addReading("stats", "GPU time, kernels, steps and phases", stats));
 
         CLI::App& comparing = add("compare", "Say what changed between two runs", compare);

@@ -19,7 +19,7 @@ endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
 # Optimised, since it writes thousands of jobs.
-add_library(simulation STATIC simulation/mesh_job.cpp simulation/mesh_files.cpp)
+add_library(simulation STATIC simulation/mesh_job.cpp simulation/mesh_files.cpp simulation/timed_job.cpp)
 target_link_libraries(simulation PUBLIC ranklane_core)
 
 file(GLOB_RECURSE core_tests CONFIGURE_DEPENDS core/*.cpp)

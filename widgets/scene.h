@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/replay/explanation.h"
 #include "core/analysis/search.h"
 #include "core/analysis/selection.h"
 #include "core/analysis/slice_statistics.h"
@@ -18,7 +19,11 @@ struct Scene {
     std::optional<Scope> area;
     std::vector<Mark> marks;
     std::shared_ptr<const SearchResult> search;
-    std::size_t periodIndex = 0;  ///< Into Study::periods.
+    std::size_t periodIndex = 0;     ///< Into Study::periods.
+    ExplanationPointer explanation;  ///< Null until it has been worked out.
+    bool showsPath = false;
+    /// A what-if that is drawn below each rank's recorded rows, if any.
+    std::shared_ptr<const ReplayedLanes> replayed;
 
     /// What `range` stays within.
     const Period& period() const { return study->periods[periodIndex]; }

@@ -108,7 +108,8 @@ const Theme& Theme::light() {
                               .waiting = 0xf7dcb4,
                               .copy = 0x3aa68a,
                               .idle = 0xe3e6ea,
-                              .hostWork = 0xc9c2e4};
+                              .hostWork = 0xc9c2e4,
+                              .starved = 0x9a62d0};
     return kTheme;
 }
 
@@ -129,7 +130,8 @@ const Theme& Theme::darkened() {
                               .waiting = 0x6e5230,
                               .copy = 0x3aa68a,
                               .idle = 0x343a45,
-                              .hostWork = 0x5d5583};
+                              .hostWork = 0x5d5583,
+                              .starved = 0xb58ae6};
     return kTheme;
 }
 

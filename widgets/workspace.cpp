@@ -8,10 +8,14 @@
 namespace ranklane {
 
 Workspace::Workspace(QObject* parent)
-    : QObject(parent), selecting_(reporter()), aligning_(reporter()) {
+    : QObject(parent),
+      selecting_(reporter()),
+      aligning_(reporter()),
+      explaining_(reporter()),
+      replaying_(reporter()) {
     for (const auto signal :
          {&Workspace::studyChanged, &Workspace::lanesChanged, &Workspace::selectionChanged,
-          &Workspace::areaChanged, &Workspace::themeChanged}) {
+          &Workspace::areaChanged, &Workspace::themeChanged, &Workspace::explanationChanged}) {
         connect(this, signal, this, &Workspace::sceneChanged);
     }
 }
@@ -25,8 +29,10 @@ void Workspace::setStudy(StudyPointer study, bool sameJob) {
     aligning_.cancel();
     if (!sameJob) emit searchDismissed();
     emit studyLeaving();
-    const Scene old =
-        std::exchange(scene_, {.study = std::move(study), .colourByName = scene_.colourByName});
+    const Scene old = std::exchange(scene_, {.study = std::move(study),
+                                             .colourByName = scene_.colourByName,
+                                             .showsPath = scene_.showsPath});
+    startExplaining();
     scene_.periodIndex = usualPeriod(*scene_.study);
     const TimeRange view = scene_.study->view.empty() ? scene_.range : scene_.period().view;
     scene_.range = view;
@@ -149,6 +155,9 @@ void Workspace::setArea(std::optional<Scope> area) {
 }
 
 void Workspace::showFinding(const Finding& finding) {
+    if (const Cause* cause =
+            scene_.explanation ? scene_.explanation->causeOf(study().job(), finding) : nullptr)
+        return showCause(*cause);
     const auto culprit =
         finding.ranks.empty() ? std::nullopt : study().job().slotOfRank(finding.ranks.front());
     if (finding.collective != kNone) {

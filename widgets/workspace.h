@@ -64,6 +64,13 @@ public:
     void showFinding(const Finding& finding);
     void clearSelection();
 
+    void showCause(const Cause& cause);
+    void setShowsPath(bool shows);
+    /// Goes to where the critical path is on the next rank, or on the one before.
+    void walkPath(bool forward);
+    /// Draws that replay below the recording. With none, it takes it away.
+    void showReplay(std::shared_ptr<const replay::Change> change);
+
     /// For a Background whose failures the user should hear of.
     Background::OnFailure reporter();
 
@@ -71,6 +78,7 @@ signals:
     /// Before `studyChanged`. Whoever holds or points into the old study lets go of it.
     void studyLeaving();
     void studyChanged();
+    void explanationChanged();
     void lanesChanged();
     void selectionChanged();
     void areaChanged();
@@ -88,6 +96,7 @@ signals:
     void csvRequested(const QString& name, const ranklane::Table& table);
 
 private:
+    void startExplaining();
     void reveal(Reveal how, std::optional<RankSlot> culprit);
     void moveTo(TimeRange range, ZoomHistory::Move how = ZoomHistory::Move::Jump);
     void showRange(TimeRange range);
@@ -98,6 +107,9 @@ private:
     ZoomHistory history_;
     Background selecting_;
     Background aligning_;
+    Background explaining_;
+    Background replaying_;
+    std::optional<std::size_t> placeOnPath_;
 };
 
 }  // namespace ranklane

@@ -30,6 +30,9 @@ struct Options {
     bool allLanes = false;
     bool expand = false;
     std::string shard;
+    std::string likePeers;
+    std::vector<std::string> speedUps;
+    bool quick = false;
 };
 
 class UsageError : public std::runtime_error {
@@ -63,6 +66,7 @@ int info(const Options& options);
 int screenshot(const Options& options);
 int collectives(const Options& options);
 int diagnose(const Options& options);
+int explainSlowness(const Options& options);
 int stats(const Options& options);
 int compare(const Options& options);
 int exportTrace(const Options& options);

@@ -3,6 +3,7 @@
 #include "app/commands/report.h"
 #include "app/commands/start_qt.h"
 #include "core/io/output_file.h"
+#include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "core/report/input_guard.h"
 #include "core/report/tables.h"
@@ -16,25 +17,38 @@ int diagnose(const Options& options) {
     if (!format && !options.output.empty())
         throw UsageError(fmt::format("-o {}: the name must end in .md or .html", options.output));
     const auto [study, status] = load(options.paths, options);
-    if (format && !study->job().empty()) {
-        refuseToOverwrite(study->job(), options.output);
-        const auto application = format == TicketFormat::Html ? startQtForPictures() : nullptr;
-        writeWholeFile(options.output, renderTicket(study, *format));
-    }
     const Diagnosis& diagnosis = study->diagnosis;
+    const bool isEmpty = study->job().empty();
+    if (format && !isEmpty) refuseToOverwrite(study->job(), options.output);
+    if (!isEmpty && !options.json && !options.csv) {
+        // The verdict does not wait for the replay.
+        Report first;
+        first.addText(describeVerdict(*study) + "\n");
+        first.print(options);
+    }
+    const bool mayBeSlow = diagnosis.verdict <= Verdict::Straggler && !options.quick;
+    const ExplanationPointer explanation =
+        mayBeSlow ? explain(*study, watchOnTerminal("Replaying")) : nullptr;
+    if (format && !isEmpty) {
+        const auto application = format == TicketFormat::Html ? startQtForPictures() : nullptr;
+        writeWholeFile(options.output, renderTicket(study, explanation, *format));
+    }
     Report report;
     report.addValue("verdict", jsonString(nameOf(diagnosis.verdict)));
     report.addValue("culprit_ranks", fmt::format("[{}]", fmt::join(diagnosis.culprits, ", ")));
     report.addValue("culprit_hosts", jsonList(diagnosis.culpritHosts));
     report.addValue("absent_ranks", fmt::format("[{}]", fmt::join(diagnosis.absent, ", ")));
-    report.addTable("findings", "", findingsTable(study));
+    report.addTable("findings", "", findingsTable(study, explanation));
+    report.addTable("causes", "", causesTable(study, explanation));
     report.addProblems(study->job().failed(), study->job().skipped());
-    if (!study->job().empty()) {
-        report.addText(describeVerdict(*study) + "\n");
+    if (!isEmpty) {
         if (const std::string absence = describeAbsence(*study); !absence.empty())
             report.addText(absence + "\n");
+        if (const std::string slowness = describeSlowness(*study, explanation.get());
+            !slowness.empty())
+            report.addText("\n" + slowness + "\n  “ranklane explain” says more.\n");
         for (const Finding& finding : diagnosis.findings)
-            report.addText("\n" + wordFinding(*study, finding).whole() + "\n");
+            report.addText("\n" + wordFinding(*study, finding, explanation.get()).whole() + "\n");
     }
     report.print(options);
     if (status != Done) return status;

@@ -99,12 +99,13 @@ void Exporter::askForReport() {
 }
 
 void Exporter::writeReport(const fs::path& file) {
-    write(file, [study = workspace_.scene().study, file](const CancelToken& token) {
+    write(file, [study = workspace_.scene().study, explanation = workspace_.scene().explanation,
+                 file](const CancelToken& token) {
         const auto format = ticketFormatOf(file.string());
         if (!format)
             throw WriteError("the name " + file.filename().string() + " must end in .html or .md");
         if (study->loading) throw WriteError("there is no verdict until all files have been read");
-        const std::string page = renderTicket(study, *format);
+        const std::string page = renderTicket(study, explanation, *format);
         token.check();
         writeWholeFile(file, page);
     });
@@ -112,8 +113,8 @@ void Exporter::writeReport(const fs::path& file) {
 
 void Exporter::copyReport() {
     if (workspace_.study().loading) return;
-    QGuiApplication::clipboard()->setText(
-        qs(renderTicket(workspace_.scene().study, TicketFormat::Markdown)));
+    QGuiApplication::clipboard()->setText(qs(renderTicket(
+        workspace_.scene().study, workspace_.scene().explanation, TicketFormat::Markdown)));
     emit announced("Copied the report");
 }
 

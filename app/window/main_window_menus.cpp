@@ -170,8 +170,8 @@ void MainWindow::makeViewMenu(const TimelineActions& actions) {
     addAction(menu, "Go to the next part", Qt::Key_F6, true, [this] { focusNextPart(); });
     QMenu* tabs = menu->addMenu("Show &a tab");
     for (int tab = 0; tab < tabs_->count(); ++tab) {
-        addAction(tabs, tabs_->tabText(tab), QKeySequence("Ctrl+" + QString::number(tab + 1)), true,
-                  [this, tab] {
+        addAction(tabs, tabs_->tabText(tab),
+                  QKeySequence("Ctrl+" + QString::number((tab + 1) % 10)), true, [this, tab] {
                       tabs_->show();
                       tabs_->setCurrentIndex(tab);
                       tabs_->setFocus();

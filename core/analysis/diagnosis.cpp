@@ -18,8 +18,8 @@ std::vector<Finding> findingsIn(const AttemptView& view) {
     std::vector<Finding> findings;
     for (const auto finder :
          {findMismatches, findFingerprints, findCrashes, findHangs, findOddStacks, findAwaited,
-          findTimeouts, findUnevenCounts, findOpenNegotiation, findStragglers, findSlowPhases,
-          findLackOfEvidence})
+          findTimeouts, findUnevenCounts, findOpenNegotiation, findStragglers, findHeavyStages,
+          findSlowPhases, findLackOfEvidence})
         std::ranges::move(finder(view), std::back_inserter(findings));
     findings = applyPrecedence(std::move(findings));
     for (Finding& finding : findings) {

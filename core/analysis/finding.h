@@ -61,6 +61,8 @@ enum class FindingKind : std::uint8_t {
     Straggler,
     StragglerInDumps,
     OftenLate,
+    // With BusyFigures.
+    HeavyStage,
     // With LatenessFigures.
     SteadyLateness,
     SlowStart,
@@ -171,6 +173,12 @@ struct StragglerFigures {
     bool restsOnOneStep = false;
 };
 
+/// Shares of the recording in which ranks compute.
+struct BusyFigures {
+    double own = 0;
+    double others = 0;  ///< At most.
+};
+
 struct LatenessFigures {
     std::vector<int> ranks;  ///< Late, but not to blame.
     Nanos lateness = 0;
@@ -205,7 +213,8 @@ struct Finding {
     /// Where the others wait, if `source` is where a stack dump shows the culprit to be.
     std::optional<StackFrame> waitedAt;
     std::variant<std::monostate, MismatchFigures, HangFigures, TimeoutFigures, StragglerFigures,
-                 LatenessFigures, PhaseFigures, Coverage, CrashFigures, StackFigures, CountFigures>
+                 LatenessFigures, PhaseFigures, Coverage, CrashFigures, StackFigures, CountFigures,
+                 BusyFigures>
         figures;
 
     /// The evidence: a collective, or else a stretch of one lane in recorded time.

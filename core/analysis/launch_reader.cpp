@@ -2,6 +2,7 @@
 
 #include "core/analysis/flow_binding.h"
 #include "core/model/scratch_list.h"
+#include "core/readers/producer_names.h"
 
 namespace ranklane {
 namespace {
@@ -21,6 +22,32 @@ struct ByWork {
 };
 using Bindings = ScratchList<Binding, ByWork>;
 using LaunchRows = decltype(LaunchTable::rows);
+
+/// For a trace that draws few arrows or none, as to the work of a graph's launch.
+void bindByCorrelation(const Trace& trace, DetailReader& detail, Bindings& bindings) {
+    std::map<std::pair<std::uint32_t, std::int64_t>, Launch> calls;
+    const auto forEachWithId = [&](bool onGpu, KindMask kinds, auto visit) {
+        for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+            if (trace.processOf(lane).isGpu != onGpu) continue;
+            for (std::uint32_t row = 0; row < detail.rowCount(lane); ++row) {
+                if ((detail.row(lane, row).outline.kinds() & kinds) == 0) continue;
+                detail.forEach(lane, row, TimeRange::all(), [&](const PlacedSlice& each) {
+                    if ((maskOf(detail.label(each.slice).kind) & kinds) == 0) return;
+                    if (const auto id = correlationIn(detail.args(each.slice.args)))
+                        visit(std::pair(trace.groupOf(lane), *id), each);
+                });
+            }
+        }
+    };
+    forEachWithId(false, maskOf(Kind::Runtime), [&](auto id, const PlacedSlice& call) {
+        calls.try_emplace(id, Launch{call.place, call.slice.start});
+    });
+    if (calls.empty()) return;
+    forEachWithId(true, kGpuWork, [&](auto id, const PlacedSlice& work) {
+        if (const auto call = calls.find(id); call != calls.end())
+            bindings.push({work.place, call->second});
+    });
+}
 
 Bindings findBindings(const Trace& trace, DetailReader& detail, BlockCache& cache) {
     Bindings bindings(cache);
@@ -43,6 +70,13 @@ Bindings findBindings(const Trace& trace, DetailReader& detail, BlockCache& cach
         flow.push_back(point);
     });
     forEachArrow(flow, bind);
+    std::size_t work = 0;
+    for (LaneId lane = 0; lane < trace.lanes.size(); ++lane) {
+        for (const Row& row : detail.detail().lanes[lane])
+            work +=
+                trace.processOf(lane).isGpu && (row.outline.kinds() & kGpuWork) != 0 ? row.size : 0;
+    }
+    if (bindings.size() * 2 < work) bindByCorrelation(trace, detail, bindings);
     return bindings;
 }
 

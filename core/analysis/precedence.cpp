@@ -63,6 +63,7 @@ const Precedence& precedenceOf(FindingKind kind) {
         {LaterFailure, Verdict::Healthy, 8},
         {Straggler, Verdict::Straggler, 9},
         {StragglerInDumps, Verdict::Straggler, 9, YieldsTo::HangOrWorse, OftenLate},
+        {HeavyStage, Verdict::Straggler, 10, YieldsTo::AnyFault},
         {Stopped, Verdict::Stopped, 10, YieldsTo::HangOrWorse},
         {TimeLimit, Verdict::Stopped, 10, YieldsTo::Crash},
         {OpenNegotiation, Verdict::Undecided, 11},

@@ -9,6 +9,8 @@ namespace {
 
 constexpr int kComputeStream = 7;
 constexpr int kNcclStream = 20;
+/// Shorter than the kernels, so that the host runs ahead of its GPU until the step ends.
+constexpr Nanos kHostCall = 90 * kMicrosecond;
 
 std::string micros(Nanos time) {
     return fmt::format("{}.{:03}", time / 1000, time % 1000);
@@ -38,7 +40,10 @@ public:
             const Segment& segment = simulation_.segments()[index];
             writeSegment(segment, simulation_.run(rank_, index, cursor));
             if (!segment.endsStep) continue;
+            slice("cuda_runtime", "cudaDeviceSynchronize", pid_, pid_,
+                  {host_, segment.end + 10 * kMicrosecond}, "");
             const Nanos stepEnd = segment.end + Simulation::kLead / 2;
+            host_ = kOpenEnd;
             slice("user_annotation", fmt::format("ProfilerStep#{}", segment.step + 1), pid_, pid_,
                   {std::exchange(stepStart, stepEnd), stepEnd}, "");
             write_(text_);
@@ -127,30 +132,35 @@ private:
             segment.op == Op::ReduceScatter ? shard : whole, simulation_.plan().ranks, shortRanks_);
     }
 
+    TimeRange takeHostTime(Nanos length) {
+        host_ += length + kMicrosecond;
+        return {host_ - length - kMicrosecond, host_ - kMicrosecond};
+    }
+
     void writeSegment(const Segment& segment, const SegmentTimes& times) {
+        if (host_ == kOpenEnd) host_ = times.kernels.front().start - kHostCall;
+        const Nanos begun = host_;
+        slice("cuda_runtime", "cudaStreamWaitEvent", pid_, pid_, takeHostTime(3 * kMicrosecond),
+              "");
         for (std::size_t i = 0; i < segment.kernels.size(); ++i) {
             const KernelPlan& kernel = segment.kernels[i];
             const TimeRange gpu = times.kernels[i];
-            const Nanos start = gpu.start - Simulation::kLead;
             std::string_view args =
                 R"("grid": [16384, 1, 1], "block": [128, 1, 1], "registers per thread": 24, "shared memory": 0)";
             if (kernel.kernel.starts_with("sm90"))
                 args =
                     R"("grid": [132, 4, 1], "block": [384, 1, 1], "registers per thread": 168, "shared memory": 231424)";
             if (kernel.kernel.empty()) args = R"("bytes": 33554432)";
-            launch(kernel.op, {start, start + gpu.length() * 3 / 5}, kernel.kernel, kComputeStream,
-                   gpu, args);
+            launch(kernel.op, takeHostTime(kHostCall), kernel.kernel, kComputeStream, gpu, args);
         }
-        const Nanos issued = times.kernels.back().end - Simulation::kLead;
+        const Nanos issued = host_;
         const char* entry = segment.op == Op::AllGather ? "AllGather" : "ReduceScatter_Sum_bf16";
-        launch(fmt::format("c10d::{}", nameOf(segment.op)), {issued, issued + 15 * kMicrosecond},
+        launch(fmt::format("c10d::{}", nameOf(segment.op)), takeHostTime(15 * kMicrosecond),
                fmt::format("ncclDevKernel_{}_RING_LL(ncclDevKernelArgsStorage<4096ul>)",
                            segment.op == Op::AllReduce ? "AllReduce_Sum_bf16" : entry),
                kNcclStream, times.collective, collectiveArgs(segment));
         slice("user_annotation", segment.name, pid_, pid_,
-              {times.kernels.front().start - Simulation::kLead - kMicrosecond,
-               issued + 18 * kMicrosecond},
-              "");
+              {begun, takeHostTime(2 * kMicrosecond).end}, "");
 
         constexpr std::int64_t kActivations = std::int64_t{3} << 30;
         if (segment.kernels.size() > 3)
@@ -173,6 +183,7 @@ private:
     std::string shortRanks_;
     std::string text_;
     std::int64_t id_ = 0;
+    Nanos host_ = kOpenEnd;  ///< Until a step's first launch.
     std::int64_t allocated_ = std::int64_t{14} << 30;
     std::int64_t reserved_ = 0;
 };

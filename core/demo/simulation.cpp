@@ -93,8 +93,7 @@ SegmentTimes Simulation::run(int rank, std::size_t segment, Nanos& cursor) const
     if (segment == 0 || segments_[segment - 1].endsStep)
         cursor = previousEnd + 3 * kLead;
     else if (segment > 1)
-        cursor = std::max(
-            cursor, own.backward ? previousEnd - 450 * kMicrosecond : segments_[segment - 2].end);
+        cursor = std::max(cursor, own.endsStep ? previousEnd : segments_[segment - 2].end);
 
     SegmentTimes times;
     const double slowness = own.backward && rank == plan_.straggler ? 1.33 : 1;
@@ -106,7 +105,7 @@ SegmentTimes Simulation::run(int rank, std::size_t segment, Nanos& cursor) const
     }
     cursor += 20 * kMicrosecond;
     times.collective = {std::max(cursor, previousEnd + 8 * kMicrosecond),
-                        own.end + scaled(4 * kMicrosecond, noise(rank, segment, 254))};
+                        own.end - scaled(4 * kMicrosecond, noise(rank, segment, 254))};
     return times;
 }
 

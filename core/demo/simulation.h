@@ -48,7 +48,7 @@ class Simulation {
 public:
     /// 2025-01-01, as Kineto's `baseTimeNanoseconds`. All other times count from it.
     static constexpr Nanos kBase = 1'735'689'600 * kSecond;
-    /// How far the host runs ahead of the GPU.
+    /// The unit of the pause between steps, and how early a dump shows a call.
     static constexpr Nanos kLead = 400 * kMicrosecond;
 
     explicit Simulation(const JobPlan& plan);

@@ -52,6 +52,8 @@ struct Process {
     std::uint32_t group = 0;
     std::vector<LaneId> lanes;  ///< In display order, without empty ones.
     std::vector<std::uint32_t> counters;
+    /// Where a file lays out a pipeline's schedule, with the waits cut out of its transfers.
+    std::optional<int> stage;
 };
 
 /// How busy a group is over Trace::view, from 0 to 255 in equal buckets.

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "core/report/labels.h"
 #include "core/report/table_builder.h"
@@ -132,8 +133,14 @@ std::string jsonList(const std::vector<std::string>& texts) {
     return fmt::format("[{}]", fmt::join(quoted, ", "));
 }
 
-Table findingsTable(const StudyPointer& study) {
+Table findingsTable(const StudyPointer& study, const ExplanationPointer& explanation) {
     const Study* s = study.get();
+    const auto ofCause = [s, explanation](auto get) {
+        return [s, explanation, get](const Finding& finding) {
+            const Cause* cause = explanation ? explanation->causeOf(s->job(), finding) : nullptr;
+            return cause == nullptr ? Cell() : toCell(get(*cause));
+        };
+    };
     return TableBuilder(study->diagnosis.findings, study)
         .add("kind", "Kind", Unit::Text,
              [](const Finding& finding) { return nameOf(finding.kind); })
@@ -158,11 +165,17 @@ Table findingsTable(const StudyPointer& study) {
         .add("sure", "", Unit::Text, &Finding::isSure)
         .add("time_ns", "", Unit::Id, [s](const Finding& finding) { return timeOf(*s, finding); })
         .add("advice", "", Unit::Text,
-             [s](const Finding& finding) { return unlessEmpty(wordFinding(*s, finding).advice); })
+             [s, explanation](const Finding& finding) {
+                 return unlessEmpty(wordFinding(*s, finding, explanation.get()).advice);
+             })
         .add("error", "", Unit::Text,
              [s](const Finding& finding) { return errorOf(s->job(), finding); })
         .add("evidence", "", Unit::Json,
              [s](const Finding& finding) { return evidenceAsJson(s->job(), finding); })
+        .add("cause", "", Unit::Text,
+             ofCause([](const Cause& cause) { return nameOf(cause.kind); }))
+        .add("fixed_step_ns", "", Unit::Duration,
+             ofCause([](const Cause& cause) { return cause.fixed.step; }))
         .done();
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/report/explanation_text.h"
 #include "core/report/findings/topics.h"
 #include "core/report/wording.h"
 #include "core/text/units.h"
@@ -69,6 +70,7 @@ const KindWords& wordsOf(FindingKind kind) {
         {Straggler, "straggler", "straggler", sentences::straggler},
         {StragglerInDumps, "straggler", "straggler", sentences::straggler},
         {OftenLate, "straggler", "", sentences::straggler},
+        {HeavyStage, "straggler", "straggler", sentences::heavyStage},
         {SteadyLateness, "steady-lateness", "", sentences::steadyLateness},
         {SlowStart, "slow-start", "", sentences::slowStart},
         {SlowPhase, "slow-phase", "", sentences::slowPhase},
@@ -106,11 +108,18 @@ std::string FindingText::whole() const {
     return advice.empty() ? all : all + "\n  Next: " + advice;
 }
 
-FindingText wordFinding(const Study& study, const Finding& finding) {
+FindingText wordFinding(const Study& study, const Finding& finding,
+                        const Explanation* explanation) {
     FindingText text = wordsOf(finding.kind).word(study, finding);
     if (isPlacedByStack(finding)) sentences::addStuckPlace(study, finding, text);
     if (text.advice.empty()) text.advice = wordsOf(finding.kind).advice;
     sentences::addEvidence(study, finding, text);
+    if (const Cause* cause =
+            explanation != nullptr ? explanation->causeOf(study.job(), finding) : nullptr) {
+        text.facts.emplace_back("Cause", describeCause(study, *cause));
+        text.facts.emplace_back("Gain", describeGain(*explanation, cause->fixed));
+        text.advice = adviseOn(*cause);
+    }
     if (finding.attempt != study.diagnosis.attempt)
         text.message =
             fmt::format("In {}: {}", nameAttempt(study.job(), finding.attempt), text.message);
@@ -134,8 +143,12 @@ std::string describeVerdict(const Study& study) {
            nameHosts(hosts);
 }
 
-std::string headlineOf(const Study& study) {
+std::string headlineOf(const Study& study, const Explanation* explanation) {
     const Diagnosis& diagnosis = study.diagnosis;
+    if (const Cause* cause = explanation != nullptr ? explanation->leadingCause(study) : nullptr)
+        return fmt::format("{}: {} {}",
+                           diagnosis.verdict == Verdict::Straggler ? "Straggler" : "Slow",
+                           describeCause(study, *cause), describeGain(*explanation, cause->fixed));
     const auto first = std::ranges::find(diagnosis.findings, diagnosis.verdict, &Finding::verdict);
     if (diagnosis.verdict == Verdict::Healthy)
         return fmt::format("Healthy: no hang, mismatch or straggler in {}.",

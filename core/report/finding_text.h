@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/study.h"
+#include "core/analysis/replay/explanation.h"
 
 namespace ranklane {
 
@@ -24,11 +24,13 @@ struct FindingText {
     std::string whole() const;
 };
 
-FindingText wordFinding(const Study& study, const Finding& finding);
+/// With an `explanation`, a straggler gets its cause and what a fix would gain.
+FindingText wordFinding(const Study& study, const Finding& finding,
+                        const Explanation* explanation = nullptr);
 /// "Verdict: hang, caused by rank 3 on node-7".
 std::string describeVerdict(const Study& study);
 /// The verdict and its first finding, for one line.
-std::string headlineOf(const Study& study);
+std::string headlineOf(const Study& study, const Explanation* explanation = nullptr);
 /// When its evidence was recorded, where a file says.
 std::optional<Nanos> timeOf(const Study& study, const Finding& finding);
 /// "Absent: no file holds ranks 4–7.", or nothing.

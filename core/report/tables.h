@@ -3,6 +3,7 @@
 #include "core/analysis/comparison.h"
 #include "core/analysis/gpu_time.h"
 #include "core/analysis/log_lines.h"
+#include "core/analysis/replay/explanation.h"
 #include "core/analysis/search.h"
 #include "core/analysis/slice_statistics.h"
 #include "core/analysis/steps.h"
@@ -20,7 +21,7 @@ Table notesTable(const StudyPointer& study);
 /// Its rows are those of Study::listed.
 Table collectivesTable(const StudyPointer& study);
 Table clocksTable(const StudyPointer& study);
-Table findingsTable(const StudyPointer& study);
+Table findingsTable(const StudyPointer& study, const ExplanationPointer& explanation = {});
 /// A JSON list of strings.
 std::string jsonList(const std::vector<std::string>& texts);
 

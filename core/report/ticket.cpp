@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "core/report/wording.h"
 #include "core/text/strings.h"
@@ -25,10 +26,12 @@ std::span<const Finding> findingsInTicket(const Study& study) {
 }
 
 /// What was read and what was not, since a reader of the ticket cannot see the files.
-std::vector<std::string> scopeOf(const Study& study) {
+std::vector<std::string> scopeOf(const Study& study, const Explanation* explanation) {
     const Job& job = study.job();
     std::vector<std::string> lines = {
         fmt::format("{} read: {}.", countOf(std::ssize(job.traces()), "file"), describeJob(study))};
+    if (std::string slowness = describeSlowness(study, explanation); !slowness.empty())
+        lines.insert(lines.begin(), std::move(slowness));
     if (std::string absence = describeAbsence(study); !absence.empty())
         lines.push_back(std::move(absence));
     if (!job.failed().empty())
@@ -79,11 +82,11 @@ std::string inHtml(std::string_view raw) {
 }  // namespace
 
 // The log reader knows both pages by the words "Ranklane report" near their start.
-std::string ticketAsMarkdown(const Study& study) {
+std::string ticketAsMarkdown(const Study& study, const Explanation* explanation) {
     std::string page =
         fmt::format("# Ranklane report\n\n**{}**\n", inMarkdown(describeVerdict(study)));
     for (const Finding& finding : findingsInTicket(study)) {
-        const FindingText text = wordFinding(study, finding);
+        const FindingText text = wordFinding(study, finding, explanation);
         page += fmt::format("\n## {}\n\n", inMarkdown(text.message));
         for (const auto& [label, value] : text.facts)
             page += fmt::format("- {}: {}\n", label, inMarkdown(value));
@@ -96,18 +99,20 @@ std::string ticketAsMarkdown(const Study& study) {
         if (!text.quotes.empty()) page += "```\n";
         if (!text.advice.empty()) page += fmt::format("\n**Next:** {}\n", inMarkdown(text.advice));
     }
-    for (const std::string& line : scopeOf(study)) page += fmt::format("\n{}\n", inMarkdown(line));
+    for (const std::string& line : scopeOf(study, explanation))
+        page += fmt::format("\n{}\n", inMarkdown(line));
     return page;
 }
 
-std::string ticketAsHtml(const Study& study, std::string_view pngInBase64) {
+std::string ticketAsHtml(const Study& study, std::string_view pngInBase64,
+                         const Explanation* explanation) {
     std::string page = fmt::format(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>Ranklane "
         "report</title>\n"
         "<style>{}</style>\n<h1>{}</h1>\n",
         kTicketStyle, inHtml(describeVerdict(study)));
     for (const Finding& finding : findingsInTicket(study)) {
-        const FindingText text = wordFinding(study, finding);
+        const FindingText text = wordFinding(study, finding, explanation);
         page += fmt::format("<section{}>\n<h2>{}</h2>\n<ul>\n",
                             finding.isAlarm() ? " class=\"alarm\"" : "", inHtml(text.message));
         for (const auto& [label, value] : text.facts)
@@ -123,7 +128,8 @@ std::string ticketAsHtml(const Study& study, std::string_view pngInBase64) {
     if (!pngInBase64.empty())
         page += fmt::format("<img alt=\"The timeline\" src=\"data:image/png;base64,{}\">\n",
                             pngInBase64);
-    for (const std::string& line : scopeOf(study)) page += fmt::format("<p>{}</p>\n", inHtml(line));
+    for (const std::string& line : scopeOf(study, explanation))
+        page += fmt::format("<p>{}</p>\n", inHtml(line));
     return page + "</html>\n";
 }
 

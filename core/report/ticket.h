@@ -1,12 +1,13 @@
 #pragma once
 
-#include "core/analysis/study.h"
+#include "core/analysis/replay/explanation.h"
 
 /// The diagnosis as a page for a ticket. Whatever a file holds stays text in it.
 namespace ranklane {
 
-std::string ticketAsMarkdown(const Study& study);
+std::string ticketAsMarkdown(const Study& study, const Explanation* explanation = nullptr);
 /// Stands alone. `pngInBase64` is a picture of the timeline, or empty.
-std::string ticketAsHtml(const Study& study, std::string_view pngInBase64);
+std::string ticketAsHtml(const Study& study, std::string_view pngInBase64,
+                         const Explanation* explanation = nullptr);
 
 }  // namespace ranklane

@@ -20,7 +20,7 @@ void fieldsOf(Is<LaneGroup> auto& x, auto& visit) {
 }
 void fieldsOf(Is<Process> auto& x, auto& visit) {
     visit(x.id, x.name, x.sortKey, x.isGpu, x.device, x.pid, x.rank, x.owner, x.group, x.lanes,
-          x.counters);
+          x.counters, x.stage);
 }
 void fieldsOf(Is<Lane> auto& x, auto& visit) {
     visit(x.process, x.id, x.name, x.sortKey, x.derived, x.rowCount, Kinds{x.kinds});

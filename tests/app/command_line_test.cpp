@@ -96,6 +96,18 @@ TEST_CASE_METHOD(CommandLine,
     CHECK(run("stats train.log --json").json()["steps"][0]["step"] == 1);
 }
 
+TEST_CASE_METHOD(CommandLine, "explain gives causes and what-ifs, or nulls and what to record") {
+    const Json found = run("explain job --json --like-peers 1").json();
+    CHECK(found["causes"].at(0)["ranks"] == Json{1});
+    CHECK(found["what_if"]["chosen_step_ns"] < found["replay_step_ns"]);
+    for (const char* wrong : {"--speed-up gemm", "--speed-up nothing=2", "--like-peers 9"})
+        CHECK(run(QString("explain job ") + wrong).status == 2);
+    folder.write("train.log", "step 1 took 3 ms\nstep 2 took 4 ms\n");
+    const Ran refused = run("explain train.log --json");
+    CHECK(refused.status == 0);
+    CHECK((refused.json()["step_ns"].is_null() && refused.json()["obstacle"].is_string()));
+}
+
 TEST_CASE_METHOD(CommandLine, "An export says when it cannot keep a hang") {
     CHECK(contains(run("export job -o a.json").errors,
                    "Dump entries and log events become plain slices"));

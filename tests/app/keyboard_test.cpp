@@ -90,7 +90,7 @@ TEST_CASE_METHOD(WindowFixture, "Keys select an area and tend marks") {
 
 TEST_CASE_METHOD(WindowFixture, "Keys sort and copy a table and walk a plot") {
     openJob();
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_5, Qt::ControlModifier);
     auto& view = child<QTableView>("Steps");
     REQUIRE(eventually([&] { return view.model()->rowCount() == 12; }));
     child<QWidget>("Step time").setFocus();

@@ -120,11 +120,13 @@ TEST_CASE_METHOD(WindowFixture, "A saved view brings back what was on screen") {
     SavedView view = workspace.savedView();
     view.paths = window.opener().paths();
     writeSavedView(view, folder / "a.ranklane-view");
+    finishBackgroundWork();
     const QImage before = timeline.grab().toImage();
 
     window.opener().close();
     open({folder / "a.ranklane-view"});
     view.paths.clear();
+    finishBackgroundWork();
     CHECK(workspace.savedView() == view);
     CHECK(timeline.grab().toImage() == before);
 }

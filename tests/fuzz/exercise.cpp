@@ -7,6 +7,7 @@
 #include "core/analysis/slice_relations.h"
 #include "core/analysis/stack_tree.h"
 #include "core/report/chrome_export.h"
+#include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "core/report/tables.h"
 #include "core/report/ticket.h"
@@ -42,7 +43,12 @@ void exercise(const Job& job) {
     stepGrid(*study, true);
     gpuModels(job);
     selectSlices(job.trace(0));
-    ticketAsMarkdown(*study);
+    const ExplanationPointer explanation = explain(*study);
+    ticketAsMarkdown(*study, explanation.get());
+    if (explanation->exists()) {
+        describeTrust(*explanation);
+        layOutReplay(*explanation->graph, *explanation->even.change);
+    }
     headlineOf(*study);
     mergeStacks(job, 0, false);
     listLogLines(*study, {});

@@ -93,7 +93,7 @@ TEST_CASE_METHOD(WindowFixture,
     for (const int rank : {0, 1, 2})
         folder.write(fmt::format("stacks/rank{}.txt", rank), pySpyDump(rank, rank != 1));
     open({folder / "stacks"});
-    press(Qt::Key_6, Qt::ControlModifier);
+    press(Qt::Key_7, Qt::ControlModifier);
     auto& tree = child<QTreeWidget>("Stacks");
     REQUIRE(eventually([&] { return tree.topLevelItemCount() == 3; }));
     CHECK(tree.topLevelItem(1)->text(3) == "rank 1");

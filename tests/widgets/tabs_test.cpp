@@ -51,7 +51,7 @@ TEST_CASE_METHOD(WindowFixture, "A finding is shown at once and leads to its evi
 TEST_CASE_METHOD(WindowFixture,
                  "The collectives table sorts and filters and follows the selection") {
     openJob();
-    press(Qt::Key_2, Qt::ControlModifier);
+    press(Qt::Key_3, Qt::ControlModifier);
     auto& view = child<QTableView>("Collectives");
     const QAbstractItemModelTester tester(view.model(),
                                           QAbstractItemModelTester::FailureReportingMode::Fatal);
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(WindowFixture,
 
 TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one instance") {
     openJob();
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     auto& view = child<QTableView>("Slices by name");
     clickRow(view, 0);
     auto& histogram = child<QWidget>("Histogram of durations");
@@ -89,7 +89,7 @@ TEST_CASE_METHOD(WindowFixture, "A name leads to its histogram and on to one ins
 
 TEST_CASE_METHOD(WindowFixture, "A table stays sorted as its header says when its rows change") {
     openJob();
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     finishBackgroundWork();
     auto& view = child<QTableView>("Slices by name");
     view.horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
@@ -123,12 +123,12 @@ TEST_CASE_METHOD(WindowFixture, "An area over a collapsed rank holds its host wo
 
 TEST_CASE_METHOD(WindowFixture, "GPU time and steps lead to the timeline") {
     openJob();
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     window.tabs().work().showView(WorkTab::GpuTime);
     clickRow(child<QTableView>("GPU time"), 1);
     CHECK(scene.selection.rank == 1U);
 
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_5, Qt::ControlModifier);
     auto& map = child<QWidget>("Heat map of ranks and steps");
     REQUIRE(eventually([&] { return map.isVisible(); }));
     QCoreApplication::processEvents();
@@ -174,7 +174,7 @@ TEST_CASE_METHOD(WindowFixture, "A search ends with Esc or with its job") {
 TEST_CASE_METHOD(WindowFixture, "A narrow tab shows its table and its plots in turn") {
     window.resize(960, 540);
     openJob();
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_5, Qt::ControlModifier);
     finishBackgroundWork();
     const auto shown = [&] {
         return std::pair(child<QWidget>("Step time").isVisible(),
@@ -190,7 +190,7 @@ TEST_CASE_METHOD(WindowFixture, "A narrow tab shows its table and its plots in t
 TEST_CASE_METHOD(WindowFixture, "On a laptop the table of collectives gets the whole width") {
     window.resize(1356, 732);
     openJob();
-    press(Qt::Key_2, Qt::ControlModifier);
+    press(Qt::Key_3, Qt::ControlModifier);
     finishBackgroundWork();
     CHECK_FALSE(child<QWidget>("Bus bandwidth against size").isVisible());
     window.tabs().currentWidget()->findChild<QButtonGroup*>()->button(1)->click();

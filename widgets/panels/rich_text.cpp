@@ -137,6 +137,47 @@ void Page::quote(std::string_view label, Link place, std::string_view text) {
                           (text.size() > kLongestQuote ? "…</span>" : "</span>"));
 }
 
+void Page::bar(Link label, double share, bool isChosen, const std::vector<std::string>& figures) {
+    constexpr int kFullWidth = 110;
+    const Theme& theme = Theme::current();
+    if (!std::exchange(inTable_, true))
+        html_ += "<table width='100%' cellspacing='0' cellpadding='3' style='margin-top:4px'>";
+    const int width =
+        std::clamp(static_cast<int>(std::lround(share * kFullWidth)), 1, kFullWidth - 1);
+    html_ += "<tr bgcolor='" + (isChosen ? theme.selected : theme.canvas).name() + "'><td>" +
+             anchor(std::move(label), theme.accent) + "</td>" +
+             QString(
+                 "<td width='%1'><table cellspacing='0' cellpadding='0'><tr><td width='%2' "
+                 "bgcolor='%3'></td>"
+                 "<td width='%4' bgcolor='%5'></td></tr></table></td>")
+                 .arg(kFullWidth + 6)
+                 .arg(width)
+                 .arg(theme.compute.name())
+                 .arg(kFullWidth - width)
+                 .arg(theme.idle.name());
+    for (const std::string& figure : figures)
+        html_ += "<td align='right' style='white-space:nowrap'>" + escaped(figure) + "</td>";
+    html_ += "</tr>";
+}
+
+void Page::heatRow(std::string_view label, std::vector<std::pair<Link, double>> cells) {
+    const Theme& theme = Theme::current();
+    if (!std::exchange(inTable_, true))
+        html_ += "<table cellspacing='1' cellpadding='1' style='margin-top:4px'>";
+    html_ += "<tr><td style='padding-right:8px; white-space:nowrap'>" + escaped(label) + "</td>";
+    for (auto& cell : cells) {
+        const auto mixed = [heat = cell.second](int cold, int hot) {
+            return cold + static_cast<int>(heat * (hot - cold));
+        };
+        const QColor colour(mixed(theme.idle.red(), theme.alarm.red()),
+                            mixed(theme.idle.green(), theme.alarm.green()),
+                            mixed(theme.idle.blue(), theme.alarm.blue()));
+        html_ += "<td align='center' bgcolor='" + colour.name() + "' style='white-space:pre'>" +
+                 anchor(std::move(cell.first), inkOn(colour.rgb())) + "</td>";
+    }
+    html_ += "</tr>";
+}
+
 RichText::RichText(const QString& name, bool growing, QWidget* parent) : QTextBrowser(parent) {
     setAccessibleName(name);
     setFrameShape(QFrame::NoFrame);

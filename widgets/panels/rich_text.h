@@ -35,6 +35,10 @@ public:
     void fact(std::string_view label, std::string_view value, Tone tone = Tone::Plain);
     /// A fact that is a line of a file, after a link to its place.
     void quote(std::string_view label, Link place, std::string_view text);
+    /// A row of a bar chart. The bar is `share` of its full length, and `figures` follow it.
+    void bar(Link label, double share, bool isChosen, const std::vector<std::string>& figures);
+    /// A row of a heat map: cells with a heat from 0 to 1.
+    void heatRow(std::string_view label, std::vector<std::pair<Link, double>> cells);
 
 private:
     friend class RichText;

@@ -15,7 +15,7 @@ namespace {
 class VerdictLine : public Panel {
 public:
     explicit VerdictLine(Workspace& workspace)
-        : Panel(workspace),
+        : Panel(workspace, {&Workspace::explanationChanged}),
           text_(new ElidedLabel),
           show_(new QPushButton("Show")),
           copy_(new QPushButton("Copy report")) {
@@ -34,12 +34,17 @@ public:
         }
         setFixedHeight(fontMetrics().height() + 12);
         connect(show_, &QPushButton::clicked, this, [this] {
-            if (const Finding* cause = leading()) this->workspace().showFinding(*cause);
+            if (const Cause* cause = slowness()) return this->workspace().showCause(*cause);
+            if (const Finding* finding = leading()) this->workspace().showFinding(*finding);
         });
         connect(copy_, &QPushButton::clicked, &workspace, &Workspace::reportCopyRequested);
     }
 
 private:
+    const Explanation* explanation() const { return workspace().scene().explanation.get(); }
+    const Cause* slowness() const {
+        return explanation() != nullptr ? explanation()->leadingCause(study()) : nullptr;
+    }
     const Finding* leading() const {
         const Diagnosis& diagnosis = study().diagnosis;
         const auto first =
@@ -53,8 +58,8 @@ private:
         text_->setObjectName(isFault(study().diagnosis.verdict) ? "alarm" : "hint");
         text_->style()->polish(text_);
         text_->say(study().loading ? "The verdict comes when all files have been read."
-                                   : qs(headlineOf(study())));
-        show_->setVisible(leading() != nullptr);
+                                   : qs(headlineOf(study(), explanation())));
+        show_->setVisible(leading() != nullptr || slowness() != nullptr);
         copy_->setVisible(!study().loading);
         update();
     }

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "widgets/panels/panel.h"
 #include "widgets/panels/rich_text.h"
@@ -32,7 +33,8 @@ std::vector<Page::Link> linksOf(Workspace& workspace, const Finding& finding,
 }
 
 void addCard(Page& page, Workspace& workspace, const Finding& finding) {
-    const FindingText words = wordFinding(workspace.study(), finding);
+    const FindingText words =
+        wordFinding(workspace.study(), finding, workspace.scene().explanation.get());
     page.beginCard(finding.isAlarm() ? Page::Tone::Alarm : Page::Tone::Plain);
     page.linkedSentence({words.message, [&workspace, finding] { workspace.showFinding(finding); }},
                         Page::Tone::Plain, linksOf(workspace, finding, words));
@@ -51,7 +53,8 @@ void addCard(Page& page, Workspace& workspace, const Finding& finding) {
 class FindingsTab : public Panel {
 public:
     explicit FindingsTab(Workspace& workspace)
-        : Panel(workspace), text_(new RichText("Findings", false)) {
+        : Panel(workspace, {&Workspace::explanationChanged}),
+          text_(new RichText("Findings", false)) {
         fillWith(text_);
     }
 
@@ -71,6 +74,10 @@ private:
                                        findings.size() - kMostShown),
                            Page::Tone::Faint);
         }
+        if (const std::string slowness =
+                describeSlowness(study(), workspace().scene().explanation.get());
+            !slowness.empty())
+            page.paragraph(slowness + " “Why slow” says more.");
         if (const std::string absence = describeAbsence(study()); !absence.empty())
             page.paragraph(absence, Page::Tone::Plain);
         text_->show(std::move(page));

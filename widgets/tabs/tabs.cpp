@@ -20,6 +20,7 @@ BottomTabs::BottomTabs(Workspace& workspace, QWidget* parent)
     setUsesScrollButtons(false);
     setElideMode(Qt::ElideRight);
     addTab(makeFindingsTab(workspace), "Findings");
+    addTab(makeWhySlowTab(workspace), "Why slow");
     addTab(makeCollectivesTab(workspace), "Collectives");
     addTab(work_, "Work");
     addTab(makeStepsTab(workspace), "Steps");
@@ -48,6 +49,11 @@ void BottomTabs::followStudy() {
     };
     const std::size_t notes = notesTable(workspace_.scene().study).rowCount;
     isOfUse_[Findings] = true;
+    isOfUse_[WhySlow] = anyTrace([](const Trace& trace) {
+        return !trace.isDump && std::ranges::any_of(trace.groups, [](const LaneGroup& group) {
+            return (group.kinds & maskOf(Kind::Compute, Kind::Operator)) != 0;
+        });
+    });
     isOfUse_[Collectives] = !study.listed.empty();
     isOfUse_[Work] = anyTrace([](const Trace& trace) {
         return !trace.isDump && (trace.pages.empty() || !trace.phases.empty());

@@ -15,6 +15,7 @@ class BottomTabs : public QTabWidget {
 public:
     enum Tab : std::uint8_t {
         Findings,
+        WhySlow,
         Collectives,
         Work,
         Steps,
@@ -45,6 +46,8 @@ private:
 };
 
 QWidget* makeFindingsTab(Workspace& workspace);
+QWidget* makeWhySlowTab(Workspace& workspace);
+QWidget* makeIdleTab(Workspace& workspace);
 QWidget* makeCollectivesTab(Workspace& workspace);
 QWidget* makeSlicesTab(Workspace& workspace);
 QWidget* makeGpuTimeTab(Workspace& workspace);

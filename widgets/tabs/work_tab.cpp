@@ -12,9 +12,10 @@ WorkTab::WorkTab(Workspace& workspace) : views_(new QListWidget) {
     auto* pages = new QStackedWidget;
     pages->addWidget(makeSlicesTab(workspace));
     pages->addWidget(makeGpuTimeTab(workspace));
+    pages->addWidget(makeIdleTab(workspace));
     views_->setObjectName("views");
     views_->setAccessibleName("Views of the work");
-    views_->addItems({"Kernels", "GPU time"});
+    views_->addItems({"Kernels", "GPU time", "Idle time"});
     views_->item(Slices)->setToolTip("Kernels and other slices, added up by name");
     views_->setFixedWidth(fontMetrics().horizontalAdvance("GPU time") + 26);
     views_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

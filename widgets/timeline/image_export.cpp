@@ -36,7 +36,7 @@ public:
     explicit Picture(const ImageRequest& request)
         : request_(request),
           scene_(request.scene),
-          layout_(*scene_.study, scene_.lanes),
+          layout_(*scene_.study, scene_.lanes, scene_.replayed != nullptr),
           size_(request.size) {
         if (!request.allLanes) return;
         scene_.scroll = 0;
@@ -70,9 +70,9 @@ public:
                                  asVectors ? 2 : request_.pixelRatio, asVectors});
         const QRect footer(0, size_.height() - kFooterHeight, size_.width(), kFooterHeight);
         painter.fillRect(footer, theme.chrome);
-        const int legend = scene_.colourByName ? 0
-                                               : paintLegend(painter, footer.adjusted(10, 0, 0, 0),
-                                                             theme, *scene_.study);
+        const int legend = scene_.colourByName
+                               ? 0
+                               : paintLegend(painter, footer.adjusted(10, 0, 0, 0), theme, scene_);
         painter.setFont(pixelFont(12));
         painter.setPen(theme.faint);
         const QRect rest = footer.adjusted(legend + 10, 0, -10, 0);

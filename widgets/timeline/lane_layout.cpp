@@ -205,7 +205,7 @@ void stack(std::vector<Band>& bands) {
 
 }  // namespace
 
-LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices) {
+LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices, bool withReplay) {
     Arranger arranger(study, choices);
     std::set<int> absent;
     for (const int rank : study.diagnosis.culprits) {
@@ -227,6 +227,10 @@ LaneLayout::LaneLayout(const Study& study, const LaneChoices& choices) {
     addAbsentBelow(INT32_MAX, 0);
     bands_ = std::move(arranger.bands);
     pinned_ = std::move(arranger.pinned);
+    for (std::vector<Band>* bands : {&bands_, &pinned_}) {
+        for (Band& band : *bands)
+            band.height += withReplay && band.type == Band::Type::Rank ? kRowHeight : 0;
+    }
     stack(bands_);
     stack(pinned_);
 }

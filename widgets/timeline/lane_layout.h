@@ -61,7 +61,8 @@ struct RowSource {
 class LaneLayout {
 public:
     LaneLayout() = default;
-    LaneLayout(const Study& study, const LaneChoices& choices);
+    /// `withReplay` leaves a row free at the bottom of each rank's band.
+    LaneLayout(const Study& study, const LaneChoices& choices, bool withReplay = false);
 
     std::span<const Band> bands() const { return bands_; }
     /// Copies of the pinned bands, with tops of their own. They stay above the scrolling ones.

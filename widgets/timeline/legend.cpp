@@ -13,7 +13,8 @@ struct Key {
     bool hatched = false;
 };
 
-std::vector<Key> keysOf(const Study& study, const Theme& theme) {
+std::vector<Key> keysOf(const Scene& scene, const Theme& theme) {
+    const Study& study = *scene.study;
     KindMask kinds = 0;
     bool logged = false;
     bool stuck = !std::ranges::all_of(study.matching().collectives, &Collective::finished);
@@ -38,6 +39,12 @@ std::vector<Key> keysOf(const Study& study, const Theme& theme) {
     if (has(Kind::Copy)) keys.push_back({"copy", theme.copy});
     if (has(Kind::Operator, Kind::Annotation, Kind::Python, Kind::Runtime))
         keys.push_back({"host", theme.hostWork});
+    if (scene.explanation && std::ranges::any_of(scene.explanation->idle, [](const IdleTime& each) {
+            return !each.hostWaits.empty();
+        }))
+        keys.push_back({"waits for host", theme.starved});
+    if (scene.explanation && scene.showsPath && scene.explanation->exists())
+        keys.push_back({"critical path", theme.text});
     const auto endings = [&](bool areCauses) {
         return std::ranges::count(study.endings, areCauses, &Ending::isCause) > 0;
     };
@@ -61,8 +68,8 @@ int widthOf(const std::vector<Key>& keys) {
 
 }  // namespace
 
-int paintLegend(QPainter& painter, const QRect& box, const Theme& theme, const Study& study) {
-    const std::vector<Key> keys = keysOf(study, theme);
+int paintLegend(QPainter& painter, const QRect& box, const Theme& theme, const Scene& scene) {
+    const std::vector<Key> keys = keysOf(scene, theme);
     const int room = box.width() - (widthOf(keys) > box.width() ? 14 : 0);
     painter.setFont(pixelFont(12));
     painter.setPen(theme.faint);
@@ -85,12 +92,13 @@ Legend::Legend(Workspace& workspace) : workspace_(workspace) {
     setAccessibleName("Legend");
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     connect(&workspace, &Workspace::studyChanged, this, &Legend::followStudy);
+    connect(&workspace, &Workspace::explanationChanged, this, &Legend::followStudy);
     connect(&workspace, &Workspace::themeChanged, this, &Legend::followStudy);
 }
 
 void Legend::followStudy() {
     QStringList lines;
-    for (const Key& key : keysOf(workspace_.study(), Theme::current()))
+    for (const Key& key : keysOf(workspace_.scene(), Theme::current()))
         lines << "<font color='" + key.colour.name() + (key.hatched ? "'>▨" : "'>■") + "</font> " +
                      key.name;
     setToolTip(lines.join("<br>"));
@@ -99,10 +107,10 @@ void Legend::followStudy() {
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {
     if (workspace_.scene().colourByName) return;
-    const int spare = width() - widthOf(keysOf(workspace_.study(), Theme::current()));
+    const int spare = width() - widthOf(keysOf(workspace_.scene(), Theme::current()));
     QPainter painter(this);
     paintLegend(painter, rect().adjusted(std::max(0, spare / 2), 0, 0, 0), Theme::current(),
-                workspace_.study());
+                workspace_.scene());
 }
 
 }  // namespace ranklane

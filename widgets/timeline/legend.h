@@ -8,7 +8,7 @@
 namespace ranklane {
 
 /// The key to the colours that a study uses, as far as it fits. Returns the width of the whole.
-int paintLegend(QPainter& painter, const QRect& box, const Theme& theme, const Study& study);
+int paintLegend(QPainter& painter, const QRect& box, const Theme& theme, const Scene& scene);
 
 /// The same on the toolbar. Its tooltip has what does not fit.
 class Legend : public QWidget {

@@ -37,10 +37,12 @@ std::optional<TicketFormat> ticketFormatOf(std::string_view path) {
                                                              : std::nullopt;
 }
 
-std::string renderTicket(const StudyPointer& study, TicketFormat format) {
-    if (format == TicketFormat::Markdown) return ticketAsMarkdown(*study);
+std::string renderTicket(const StudyPointer& study, const ExplanationPointer& explanation,
+                         TicketFormat format) {
+    if (format == TicketFormat::Markdown) return ticketAsMarkdown(*study, explanation.get());
     return ticketAsHtml(
-        *study, renderFile(pictureOfVerdict(study), ImageFormat::Png).toBase64().toStdString());
+        *study, renderFile(pictureOfVerdict(study), ImageFormat::Png).toBase64().toStdString(),
+        explanation.get());
 }
 
 }  // namespace ranklane

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/study.h"
+#include "core/analysis/replay/explanation.h"
 
 namespace ranklane {
 
@@ -10,6 +10,7 @@ enum class TicketFormat : std::uint8_t { Markdown, Html };
 std::optional<TicketFormat> ticketFormatOf(std::string_view path);
 
 /// The HTML has a picture of the culprits' lanes and their neighbours. It may run on any thread.
-std::string renderTicket(const StudyPointer& study, TicketFormat format);
+std::string renderTicket(const StudyPointer& study, const ExplanationPointer& explanation,
+                         TicketFormat format);
 
 }  // namespace ranklane

@@ -80,6 +80,10 @@ TimelineActions makeTimelineActions(TimelineWidget& timeline) {
         [=] { stepCollective(*workspace, false); });
     add(actions.navigate, "Next &collective", {Qt::Key_C},
         [=] { stepCollective(*workspace, true); });
+    add(actions.navigate, "Back along the critical path", {Qt::SHIFT | Qt::Key_K},
+        [=] { workspace->walkPath(false); });
+    add(actions.navigate, "On along the critical &path", {Qt::Key_K},
+        [=] { workspace->walkPath(true); });
     add(actions.navigate, "Previous mark", {Qt::SHIFT | Qt::Key_N},
         [=] { stepMark(*workspace, false); });
     add(actions.navigate, "Next &mark", {Qt::Key_N}, [=] { stepMark(*workspace, true); });
@@ -96,6 +100,8 @@ TimelineActions makeTimelineActions(TimelineWidget& timeline) {
     });
 
     separate(actions.view);
+    add(actions.view, "Show or hide the critical path", {Qt::CTRL | Qt::Key_K},
+        [=] { workspace->setShowsPath(!workspace->scene().showsPath); });
     add(actions.view, "&Expand all ranks", {Qt::Key_E}, [=] { expandAll(*workspace, true); });
     add(actions.view, "&Collapse all ranks", {Qt::SHIFT | Qt::Key_E},
         [=] { expandAll(*workspace, false); });

@@ -8,6 +8,7 @@
 #include "core/report/labels.h"
 #include "widgets/timeline/ending_marks.h"
 #include "widgets/timeline/overlays.h"
+#include "widgets/timeline/replay_marks.h"
 #include "widgets/timeline/ruler.h"
 
 namespace ranklane {
@@ -177,6 +178,7 @@ void TimelinePainter::paintBands(QPainter& painter, const Frame& frame, bool pin
         bands_.paint(painter, frame, placed, rect);
         markEndings(painter, frame, placed, small_);
     }
+    paintReplayMarks(painter, frame, bands);
     paintSelection(painter, frame, bands);
     painter.restore();
     if (pinned) painter.fillRect(0, rect.bottom() - 1, rect.width(), 2, frame.theme.faint);

@@ -101,7 +101,8 @@ void TimelineWidget::focusFilter() {
 }
 
 void TimelineWidget::relayout() {
-    layout_ = LaneLayout(workspace_.study(), workspace_.scene().lanes);
+    layout_ = LaneLayout(workspace_.study(), workspace_.scene().lanes,
+                         workspace_.scene().replayed != nullptr);
     if (const QString filter = qs(workspace_.scene().lanes.filter); filter != filter_->text())
         filter_->setText(filter);
     placeChildren();

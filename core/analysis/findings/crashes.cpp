@@ -236,8 +236,9 @@ std::vector<Finding> findCrashes(const AttemptView& view) {
         findings.push_back(std::move(finding));
     }
     // Peers that are told to end lose each other too.
-    if (auto end = findStop(view); end || (findings.empty() && (end = findLostPeer(view))))
-        findings.push_back(std::move(*end));
+    std::optional<Finding> end = findStop(view);
+    if (!end && findings.empty()) end = findLostPeer(view);
+    if (end) findings.push_back(std::move(*end));
     return findings;
 }
 

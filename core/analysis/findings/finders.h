@@ -24,6 +24,8 @@ std::vector<Finding> findOddStacks(const AttemptView& view);
 /// From a timeline of negotiations: who was waited for when it ends.
 std::vector<Finding> findOpenNegotiation(const AttemptView& view);
 std::vector<Finding> findStragglers(const AttemptView& view);
+/// From profiles of a pipeline: the few ranks that compute far longer than the rest.
+std::vector<Finding> findHeavyStages(const AttemptView& view);
 std::vector<Finding> findSlowPhases(const AttemptView& view);
 /// What is lacking to call the attempt healthy, if anything is.
 std::vector<Finding> findLackOfEvidence(const AttemptView& view);

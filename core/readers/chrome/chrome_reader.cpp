@@ -5,6 +5,7 @@
 #include "core/readers/chrome/event_importer.h"
 #include "core/readers/chrome/event_stream.h"
 #include "core/readers/chrome/horovod.h"
+#include "core/readers/chrome/pipeline_timeline.h"
 #include "core/readers/file_name_rank.h"
 #include "core/text/strings.h"
 
@@ -55,6 +56,8 @@ void read(ReadContext& context, TraceBuilder& builder) {
     } else if (isConvertedDump) {
         trace.isDump = true;
         addConvertedDumpCalls(builder);
+    } else if (!lanes.hasRanks()) {
+        addPipelineWorkers(builder);
     }
 }
 

@@ -39,6 +39,15 @@ FindingText straggler(const Study& study, const Finding& finding) {
     return text;
 }
 
+FindingText heavyStage(const Study& /*study*/, const Finding& finding) {
+    const auto& busy = std::get<BusyFigures>(finding.figures);
+    const std::size_t count = finding.ranks.size();
+    return {fmt::format(
+        "{} {} the pipeline up: {} {:.0f}% of the time, and no other rank over {:.0f}%.",
+        capitalised(nameRanks(finding.ranks)), agreeing(count, "holds", "hold"),
+        agreeing(count, "it computes", "they compute"), 100 * busy.own, 100 * busy.others)};
+}
+
 FindingText steadyLateness(const Study& /*study*/, const Finding& finding) {
     const auto& figures = std::get<LatenessFigures>(finding.figures);
     return {fmt::format("{} enqueued every call of a group at least {} after the others. That is a "

@@ -36,6 +36,7 @@ FindingText timeout(const Study& study, const Finding& finding);
 FindingText openNegotiation(const Study& study, const Finding& finding);
 
 FindingText straggler(const Study& study, const Finding& finding);
+FindingText heavyStage(const Study& study, const Finding& finding);
 FindingText steadyLateness(const Study& study, const Finding& finding);
 FindingText slowStart(const Study& study, const Finding& finding);
 FindingText slowPhase(const Study& study, const Finding& finding);

@@ -90,6 +90,8 @@ std::vector<Example> examples() {
         {OftenLate, "straggler", late,
          "Rank 1 was often late while the job ran: it kept the others waiting for 1.00 s of 4.00 s "
          "(25%), in 9 collectives."},
+        {HeavyStage, "straggler", BusyFigures{0.9, 0.5},
+         "Rank 1 holds the pipeline up: it computes 90% of the time, and no other rank over 50%."},
         {SteadyLateness, "steady-lateness", LatenessFigures{{1}, kSecond},
          "Rank 1 enqueued every call of a group at least 1.00 s after the others. That is a clock "
          "offset or a steady straggler."},

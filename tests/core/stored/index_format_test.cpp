@@ -97,12 +97,16 @@ TEST_CASE("An index that is cut off or newer is refused") {
 TEST_CASE("Sections and fields of a later release are passed over") {
     const TracePointer trace = longRow();
     stored::Encoder step;
-    step(LaneId{0}, std::string("step"), std::int64_t{7}, TimeRange{1, 2}, std::optional<Nanos>(1),
-         std::string("a field to come"));
+    step(LaneId{0}, std::uint32_t{0}, std::int64_t{7}, TimeRange{1, 2}, std::optional<Nanos>(1),
+         std::uint32_t{0}, std::string("a field to come"));
     stored::Encoder steps;
     steps(std::vector{step.bytes});
-    const TracePointer later = read(rewritten(
-        indexBytesOf(*trace), {{"NEWS", "anything"}, {"STEP", stored::packFrame(steps.bytes)}}));
+    stored::Encoder names;
+    names(Strings{"step"});
+    const TracePointer later =
+        read(rewritten(indexBytesOf(*trace), {{"NEWS", "anything"},
+                                              {"STPN", stored::packFrame(names.bytes)},
+                                              {"STEP", stored::packFrame(steps.bytes)}}));
     CHECK(fingerprint(*later) == fingerprint(*trace));
     CHECK(later->steps.at(0).number == 7);
 }

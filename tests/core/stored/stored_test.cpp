@@ -29,9 +29,10 @@ TEST_CASE("Index files open without their originals and with nothing lost") {
         CHECK(noteKinds(*trace) == noteKinds(original));
         CHECK(indexBytesOf(*trace) == indexBytesOf(original));
     }
-    for (const auto table :
-         {collectivesTable, findingsTable, devicesTable, stepsTable, phasesTable})
+    for (const auto table : {collectivesTable, devicesTable, stepsTable, phasesTable})
         CHECK(tableAsCsv(table(after)) == tableAsCsv(table(before)));
+    CHECK(tableAsCsv(findingsTable(after, explain(*after))) ==
+          tableAsCsv(findingsTable(before, explain(*before))));
 }
 
 TEST_CASE("Shards share the files and a rerun skips what is done") {

@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <array>
+
 #include "core/text/strings.h"
 
 namespace ranklane::logs {

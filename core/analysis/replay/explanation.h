@@ -1,0 +1,134 @@
+#pragma once
+
+#include "core/analysis/replay/peers.h"
+
+/// Why a job is slow, and what a fix would gain, as data. Times are aligned.
+namespace ranklane {
+
+/// A change, and the mean step that its replay gives.
+struct Prediction {
+    std::shared_ptr<const replay::Change> change;
+    Nanos step = 0;
+};
+
+enum class CauseKind : std::uint8_t {
+    DataLoading,
+    GarbageCollection,
+    Checkpoint,
+    HostCode,
+    HostBound,
+    MoreWork,
+    SlowerOperators,
+    StageImbalance,
+    UnevenInput,
+    Communication,
+};
+
+struct Cause {
+    CauseKind kind = CauseKind::HostCode;
+    std::vector<WorkerId> workers;  ///< Sorted. Empty where all have it alike.
+    std::optional<int> stage;
+    std::string where;
+    Nanos excess = 0;  ///< A step, on the rank that has most.
+    Prediction fixed;  ///< With this cause alone removed.
+
+    /// Its longest instance.
+    WorkerId worker = 0;
+    TimeRange range;
+    std::optional<SliceRef> slice;
+    bool isPerStep = true;  ///< False where no steps are marked, and the recording counts as one.
+};
+
+/// The chain of waits that ends with the last step, along the GPUs where there are any.
+struct CriticalPath {
+    enum class Part : std::uint8_t { Compute, Transfer, Host, Gap };
+    struct Stretch {
+        WorkerId worker = 0;
+        TimeRange range;
+    };
+    struct Total {
+        WorkerId worker = 0;
+        Part part = Part::Compute;
+        Nanos time = 0;
+    };
+
+    std::vector<Stretch> stretches;  ///< In order of time; each is on another rank than the last.
+    std::vector<Total> totals;       ///< Largest first.
+
+    double shareOf(const std::function<bool(const Total&)>& counts) const;
+};
+
+/// Why one rank's GPU ran no kernel or copy, over all steps.
+struct IdleTime {
+    WorkerId worker = 0;
+    Nanos forHost = 0;
+    Nanos forCollective = 0;
+    Nanos forCopy = 0;  ///< Only a copy ran.
+    Nanos betweenKernels = 0;
+    Nanos unexplained = 0;
+    std::optional<Nanos> launchDelay;
+    std::int64_t deepestQueue = 0;
+    std::vector<TimeRange> hostWaits;  ///< Those long enough to draw, in order.
+};
+
+struct StageFigures {
+    int stage = 0;
+    std::vector<WorkerId> workers;
+    std::vector<Nanos> work;  ///< A step, of each of them.
+    double bubbleShare = 0;
+};
+
+struct Explanation {
+    std::shared_ptr<const replay::Graph> graph;
+    std::shared_ptr<const replay::Peers> peers;  ///< Null with an obstacle, and so is all below.
+    Prediction unchanged, even, fastHosts, freeNetwork;
+    std::vector<Cause> causes;  ///< Largest gain first.
+    CriticalPath path;
+    std::vector<IdleTime> idle;  ///< By worker.
+    std::vector<StageFigures> stages;
+    std::int64_t cycles = 0;
+    std::vector<int> absent;  ///< Ranks with no profile.
+
+    bool exists() const { return peers != nullptr; }
+    /// The share of the step that a prediction saves.
+    double gainOf(const Prediction& prediction) const {
+        return ratio(unchanged.step - prediction.step, unchanged.step);
+    }
+    /// The largest that a straggler has. Null for other findings, and if it has none.
+    const Cause* causeOf(const Job& job, const Finding& finding) const;
+    /// The one to name beside the verdict: its straggler's or, with no fault, the largest.
+    const Cause* leadingCause(const Study& study) const;
+};
+using ExplanationPointer = std::shared_ptr<const Explanation>;
+
+ExplanationPointer explain(const Study& study, const Watch& watch = {});
+
+/// What the user asks to have changed.
+struct WhatIf {
+    std::vector<int> likePeers;  ///< Sorted ranks.
+    /// Parts of names, each with how many times as fast it is to be.
+    std::vector<std::pair<std::string, double>> speedUps;
+};
+/// Throws std::invalid_argument, which names the rank or the name that the graph lacks.
+Prediction predict(const Study& study, const Explanation& explanation, const WhatIf& whatIf);
+
+/// A replay, as a timeline draws it.
+struct ReplayedLanes {
+    struct Span {
+        TimeRange range;
+        replay::Use use = replay::Use::Work;  ///< Work, Transfer or Host.
+    };
+    std::map<WorkerId, std::array<std::vector<Span>, 2>>
+        spans;  ///< Work, then transfers; in order.
+    Nanos end = 0;
+};
+ReplayedLanes layOutReplay(const replay::Graph& graph, const replay::Change& change);
+
+namespace replay {
+std::vector<Cause> findCauses(const Study& study, const Explanation& explanation,
+                              const CancelToken& cancel);
+CriticalPath findCriticalPath(const Graph& graph);
+IdleTime measureIdleTime(const Graph& graph, const Chain& chain);
+}  // namespace replay
+
+}  // namespace ranklane

@@ -1,0 +1,171 @@
+#include "core/analysis/replay/replay.h"
+
+namespace ranklane::replay {
+namespace {
+
+constexpr Nanos kPending = INT64_MIN;
+/// What a dependency that did not bind would have cost, had it been the last.
+constexpr Nanos kUsualLag = 2 * kMicrosecond;
+
+class Replayer {
+public:
+    Replayer(const Graph& graph, const Change& change)
+        : graph_(graph),
+          change_(change),
+          progress_(graph.chains.size()),
+          gathered_(graph.meetings.size()) {}
+
+    Replayed run() {
+        const auto count = static_cast<std::uint32_t>(graph_.chains.size());
+        for (std::uint32_t c = 0; c < count; ++c) {
+            made_.ends.emplace_back(graph_.chains[c].tasks.size(), kPending);
+            runnable_.push_back(c);
+        }
+        for (std::uint32_t c = 0; c < count;) {
+            while (!runnable_.empty()) {
+                const std::uint32_t next = runnable_.back();
+                runnable_.pop_back();
+                advance(next);
+            }
+            if (progress_[c].awaited == kNone) {
+                ++c;
+                continue;
+            }
+            ++made_.cycles;
+            release(static_cast<std::uint32_t>(&graph_.meetingOf({c, progress_[c].awaited}) -
+                                               graph_.meetings.data()));
+        }
+        Nanos end = graph_.window.start;
+        for (std::uint32_t c = 0; c < count; ++c) {
+            for (std::size_t i = 0; i < made_.ends[c].size(); ++i) {
+                if (graph_.chains[c].tasks[i].step >= 0) end = std::max(end, made_.ends[c][i]);
+            }
+        }
+        made_.step = (end - graph_.window.start) / static_cast<Nanos>(graph_.stepCount);
+        return std::move(made_);
+    }
+
+private:
+    struct Progress {
+        std::uint32_t task = 0;
+        std::uint32_t meeting = 0;
+        std::uint32_t awaited = kNone;
+    };
+    struct Gathered {
+        Nanos last = -kOpenEnd;
+        std::size_t count = 0;
+        bool isReleased = false;
+    };
+
+    Nanos startOf(const Chain& chain, const Task& task, const std::vector<Nanos>& ends) const {
+        const std::uint32_t binding = chain.bindingOf(task);
+        if (binding == kNone) return graph_.isSchedule ? graph_.window.start : task.start;
+        Nanos start = -kMaxTime;
+        for (const std::uint32_t each : task.after) {
+            if (each == kNone) continue;
+            const Nanos slack = graph_.isSchedule ? 0 : task.start - chain.tasks[each].end();
+            start = std::max(start,
+                             ends[each] + (each == binding ? slack : std::min(slack, kUsualLag)));
+        }
+        return std::min(start, kMaxTime);
+    }
+
+    void advance(std::uint32_t c) {
+        const Chain& chain = graph_.chains[c];
+        std::vector<Nanos>& ends = made_.ends[c];
+        for (Progress& own = progress_[c]; own.task < chain.tasks.size(); ++own.task) {
+            const Task& task = chain.tasks[own.task];
+            for (const std::uint32_t each : task.after) {
+                if (each != kNone && ends[each] == kPending) return void(own.awaited = each);
+            }
+            const Nanos start = startOf(chain, task, ends);
+            const std::uint32_t id = task.meets ? chain.meetings[own.meeting++].second : kNone;
+            if (id == kNone || leavesEarly(task, id))
+                ends[own.task] =
+                    start + change_.applyTo(graph_, {c, own.task}, static_cast<Nanos>(task.length));
+            if (id == kNone) continue;
+            Gathered& gathered = gathered_[id];
+            gathered.last = std::max(gathered.last, start);
+            if (gathered.isReleased)
+                finishSeat({c, own.task}, start);
+            else if (++gathered.count == graph_.meetings[id].seats.size())
+                release(id);
+        }
+    }
+
+    /// One that left before the last came, as a broadcast's root may, is only waited for.
+    bool leavesEarly(const Task& task, std::uint32_t meeting) const {
+        return !graph_.isSchedule && task.end() < graph_.meetings[meeting].lastArrival;
+    }
+
+    void release(std::uint32_t id) {
+        gathered_[id].isReleased = true;
+        for (const TaskRef seat : graph_.meetings[id].seats) {
+            if (seat.task <= progress_[seat.chain].task) finishSeat(seat, gathered_[id].last);
+        }
+    }
+
+    void finishSeat(TaskRef seat, Nanos from) {
+        Nanos& end = made_.ends[seat.chain][seat.task];
+        if (end == kPending) end = from + change_.applyTo(graph_, seat, graph_.ownLength(seat));
+        if (progress_[seat.chain].awaited != seat.task) return;
+        progress_[seat.chain].awaited = kNone;
+        runnable_.push_back(seat.chain);
+    }
+
+    const Graph& graph_;
+    const Change& change_;
+    std::vector<Progress> progress_;
+    std::vector<Gathered> gathered_;
+    std::vector<std::uint32_t> runnable_;
+    Replayed made_;
+};
+
+}  // namespace
+
+Change::Scale& Change::at(const Graph& graph, std::uint32_t chain, std::size_t step,
+                          std::uint32_t routine) {
+    const std::size_t routines = graph.chains[chain].routines.size();
+    scales_.resize(graph.chains.size());
+    scales_[chain].resize(graph.stepCount * routines);
+    return scales_[chain][step * routines + routine];
+}
+
+void Change::scale(const Graph& graph, std::uint32_t chain,
+                   const std::function<double(const Routine&)>& factorOf) {
+    for (std::uint32_t r = 0; r < graph.chains[chain].routines.size(); ++r) {
+        const auto factor =
+            static_cast<float>(factorOf(graph.routines[graph.chains[chain].routines[r]]));
+        for (std::size_t step = 0; step < graph.stepCount && factor != 1; ++step) {
+            Scale& own = at(graph, chain, step, r);
+            own = {own.factor * factor, own.added * factor};
+        }
+    }
+}
+
+Nanos Change::applyTo(const Graph& graph, TaskRef ref, Nanos length) const {
+    const Chain& chain = graph.chains[ref.chain];
+    const Task& task = chain.tasks[ref.task];
+    if (!task.onGpu && graph.routineOf(chain, task).use == Use::Stalled) return 0;
+    if (task.step < 0 || scales_.empty() || scales_[ref.chain].empty()) return length;
+    const Scale scale =
+        scales_[ref.chain]
+               [static_cast<std::size_t>(task.step) * chain.routines.size() + task.routine];
+    return static_cast<Nanos>(
+        std::min(static_cast<double>(length) * scale.factor + scale.added, 1e17));
+}
+
+Change without(const Graph& graph, UseMask uses) {
+    Change change;
+    for (std::uint32_t c = 0; c < graph.chains.size(); ++c)
+        change.scale(graph, c, [&](const Routine& routine) {
+            return (maskOfUses(routine.use) & uses) != 0 ? 0 : 1;
+        });
+    return change;
+}
+
+Replayed run(const Graph& graph, const Change& change) {
+    return Replayer(graph, change).run();
+}
+
+}  // namespace ranklane::replay
