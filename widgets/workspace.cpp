@@ -15,7 +15,8 @@ Workspace::Workspace(QObject* parent)
       replaying_(reporter()) {
     for (const auto signal :
          {&Workspace::studyChanged, &Workspace::lanesChanged, &Workspace::selectionChanged,
-          &Workspace::areaChanged, &Workspace::themeChanged, &Workspace::explanationChanged}) {
+          &Workspace::areaChanged, &Workspace::themeChanged, &Workspace::explanationChanged,
+          &Workspace::colouringChanged}) {
         connect(this, signal, this, &Workspace::sceneChanged);
     }
 }
@@ -72,7 +73,7 @@ SavedView Workspace::savedView() const {
 
 void Workspace::restore(const SavedView& view) {
     scene_.marks = view.marks;
-    scene_.colourByName = view.colourByName;
+    setColourByName(view.colourByName);
     if (view.range.length() > 0) placeRange(view.range.shifted(study().extent.start));
     setLanes(view.lanes);
     setScroll(view.scroll);
@@ -135,7 +136,7 @@ void Workspace::setLanes(LaneChoices lanes) {
 
 void Workspace::setColourByName(bool byName) {
     scene_.colourByName = byName;
-    emit sceneChanged();
+    emit colouringChanged();
 }
 
 void Workspace::setMarks(std::vector<Mark> marks) {

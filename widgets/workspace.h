@@ -83,6 +83,8 @@ signals:
     void selectionChanged();
     void areaChanged();
     void themeChanged();
+    /// What the colours and marks of the lanes stand for.
+    void colouringChanged();
     /// The search no longer applies: there is another job, or the user has dismissed it.
     void searchDismissed();
     /// Anything at all in the scene.

@@ -28,7 +28,7 @@ void Workspace::showCause(const Cause& cause) {
 
 void Workspace::setShowsPath(bool shows) {
     scene_.showsPath = shows;
-    emit sceneChanged();
+    emit colouringChanged();
 }
 
 void Workspace::walkPath(bool forward) {

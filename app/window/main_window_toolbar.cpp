@@ -42,16 +42,14 @@ void MainWindow::makeToolBar(const TimelineActions& actions) {
     periods->setToolTip("Choose an attempt or a profiler window");
     QToolButton* colour = addMenuButton(bar, colourMenu_, &jobActions_);
     QToolButton* clocks = addMenuButton(bar, clocksMenu_, &jobActions_);
-    auto* legend = new Legend(workspace_);
-    bar.addWidget(legend);
+    bar.addWidget(new Legend(workspace_));
 
-    const auto showColour = [this, colour, legend] {
+    const auto showColour = [this, colour] {
         const bool byName = workspace_.scene().colourByName;
         const QString text = byName ? "Colour: name ▾" : "Colour: kind ▾";
         if (colour->text() == text) return;
         colour->setText(text);
         colourMenu_->actions().at(byName ? 1 : 0)->setChecked(true);
-        legend->update();
     };
     const auto showClocks = [this, clocks] {
         clocks->setText("Clocks: " + describeClocks(workspace_.study()) + " ▾");

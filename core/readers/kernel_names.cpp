@@ -55,7 +55,7 @@ void KernelNames::addRules(std::string_view text, const std::string& source) {
         const std::string stem = stemOf(trimmed(line.substr(0, equals)));
         const std::string word =
             equals == std::string_view::npos ? "" : lowercase(trimmed(line.substr(equals + 1)));
-        Rule rule{"*" + stem + "*", word == "compute"};
+        Rule rule{"*" + stem + "*", stem.substr(0, stem.find_first_of("*?[\\")), word == "compute"};
         if (!word.empty()) rule.op = opFromName(word);
         const bool isWord = rule.op != Op::Other || isOneOf(word, {"compute", "other"});
         if (stem.empty() || stem.find_first_of(" \t,;") != std::string::npos || !isWord) {
@@ -93,7 +93,7 @@ KernelNames KernelNames::read(const std::filesystem::path& file) {
 std::optional<Op> KernelNames::operationOf(std::string_view kernel) const {
     const std::string stem = stemOf(kernel.substr(0, 1024));
     const auto rule = std::ranges::find_if(rules_, [&](const Rule& each) {
-        return fnmatch(each.pattern.c_str(), stem.c_str(), 0) == 0;
+        return contains(stem, each.literal) && fnmatch(each.pattern.c_str(), stem.c_str(), 0) == 0;
     });
     if (rule == rules_.end() || rule->computes) return std::nullopt;
     return rule->op.value_or(opFromName(stem));

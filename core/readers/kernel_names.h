@@ -19,6 +19,7 @@ public:
 private:
     struct Rule {
         std::string pattern;
+        std::string literal;  ///< Its start. Most names lack it, and fnmatch is slow.
         bool computes = false;
         std::optional<Op> op;  ///< With none, the kernel's name tells.
     };

@@ -210,7 +210,11 @@ std::vector<std::pair<std::string, Prediction>> listWhatIfs(const Study& study,
         all.emplace_back(explanation.stages.empty() ? "every rank were like its peers"
                                                     : "all ranks and stages were even",
                          explanation.even);
-    if (!explanation.idle.empty()) all.emplace_back("hosts took no time", explanation.fastHosts);
+    const auto saysTheSame = [&](const Cause& cause) {
+        return cause.kind == CauseKind::HostBound && cause.fixed.step == explanation.fastHosts.step;
+    };
+    if (!explanation.idle.empty() && std::ranges::none_of(explanation.causes, saysTheSame))
+        all.emplace_back("hosts took no time", explanation.fastHosts);
     if (std::ranges::count(graph.routines, replay::Use::Transfer, &replay::Routine::use) > 0)
         all.emplace_back("transfers took no time", explanation.freeNetwork);
     std::ranges::stable_sort(all, {}, [](const auto& each) { return each.second.step; });

@@ -93,6 +93,7 @@ Legend::Legend(Workspace& workspace) : workspace_(workspace) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     connect(&workspace, &Workspace::studyChanged, this, &Legend::followStudy);
     connect(&workspace, &Workspace::explanationChanged, this, &Legend::followStudy);
+    connect(&workspace, &Workspace::colouringChanged, this, &Legend::followStudy);
     connect(&workspace, &Workspace::themeChanged, this, &Legend::followStudy);
 }
 
