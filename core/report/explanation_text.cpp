@@ -125,14 +125,15 @@ std::string describeSlowness(const Study& study, const Explanation* explanation)
 }
 
 std::string_view describeObstacle(replay::Obstacle obstacle) {
-    static constexpr std::array<std::string_view, 4> kTexts = {
+    static constexpr std::array<std::string_view, 5> kTexts = {
         "There is no profile to replay. Record a few steps of every rank with the PyTorch profiler "
         "or Nsight Systems.",
         "The profiles have no step in common. Record the same steps on all ranks.",
         "The launches of the GPU's work are not recorded. Record CPU and CUDA activities together.",
         "Much time is in sends and receives whose other ends are unknown, so waiting cannot be "
         "told from transfers. "
-        "Record all ranks, with unbatched sends."};
+        "Record all ranks, with unbatched sends.",
+        "The profiles were not recorded at the same time. Open one run, or compare the two."};
     return kTexts.at(static_cast<std::size_t>(obstacle));
 }
 

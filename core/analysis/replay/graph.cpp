@@ -71,6 +71,14 @@ bool chooseSteps(const Study& study, std::vector<Chain>& chains, Graph& graph) {
     return true;
 }
 
+bool overlapInTime(const std::vector<Chain>& chains) {
+    TimeRange shared = TimeRange::all();
+    for (const Chain& chain : chains)
+        shared = {std::max(shared.start, chain.steps.front().start),
+                  std::min(shared.end, chain.steps.back().end)};
+    return shared.start <= shared.end;
+}
+
 Drafts draftAll(const Study& study, std::vector<Chain> chains, bool isSchedule,
                 const Watch& watch) {
     Drafts drafts(chains.size());
@@ -230,6 +238,7 @@ Graph buildGraph(const Study& study, const Watch& watch) {
         chains = chainsOf(job, graph.attempt = id);
     if (chains.empty()) return {Obstacle::NoProfile};
     if (!chooseSteps(study, chains, graph)) return {Obstacle::NoCommonSteps};
+    if (!overlapInTime(chains)) return {Obstacle::SeparateRuns};
     graph.isSchedule =
         std::ranges::all_of(chains, [](const Chain& chain) { return chain.stage.has_value(); });
 

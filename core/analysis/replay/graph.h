@@ -96,7 +96,13 @@ struct Meeting {
 };
 
 /// Why there is no graph.
-enum class Obstacle : std::uint8_t { NoProfile, NoCommonSteps, NoLaunches, UnmatchedTransfers };
+enum class Obstacle : std::uint8_t {
+    NoProfile,
+    NoCommonSteps,
+    NoLaunches,
+    UnmatchedTransfers,
+    SeparateRuns
+};
 
 struct Graph {
     std::optional<Obstacle> obstacle;

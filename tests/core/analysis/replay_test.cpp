@@ -179,6 +179,10 @@ TEST_CASE("Where the graph cannot be built there is no number") {
     }
     CHECK(obstacleOf({profile(0, 2, oneGpu()), profile(1, 2, later)}) ==
           replay::Obstacle::NoCommonSteps);
+    Json nextRun = oneGpu();
+    for (Json& event : nextRun) event["ts"] = event["ts"].get<double>() + 5e6;
+    CHECK(obstacleOf({profile(0, 2, oneGpu()), profile(1, 2, nextRun)}) ==
+          replay::Obstacle::SeparateRuns);
 }
 
 TEST_CASE("Collectives that wait for each other in a circle give a note and no hang") {
