@@ -59,7 +59,7 @@ QLabel#alarm { color: $alarm; font-weight: bold; }
 QPushButton#link { background: transparent; border: none; color: $accent; padding: 2px 8px; }
 QPushButton#link:focus { background: $selected; }
 QListWidget#views { border: none; border-right: 1px solid $line; background: $canvas; outline: none; }
-QListWidget#views::item { color: $faint; padding: 5px 6px; }
+QListWidget#views::item { border: none; color: $faint; padding: 5px 6px; }
 QListWidget#views::item:selected { background: $selected; color: $text; }
 QTreeView::item { padding: 2px 10px 2px 0; }
 QTreeView::item:selected { background: $selected; color: $text; }
