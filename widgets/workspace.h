@@ -65,6 +65,7 @@ public:
     void clearSelection();
 
     void showCause(const Cause& cause);
+    void openRankAround(RankSlot slot, TimeRange range);
     void setShowsPath(bool shows);
     /// Goes to where the critical path is on the next rank, or on the one before.
     void walkPath(bool forward);

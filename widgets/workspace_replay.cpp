@@ -17,12 +17,15 @@ void Workspace::startExplaining() {
 
 void Workspace::showCause(const Cause& cause) {
     if (cause.slice) return select(*cause.slice, Reveal::Zoom);
-    // A gap has no slice, so its rank is opened around it.
-    const RankSlot slot = study().job().workers()[cause.worker].slot;
+    // A gap has no slice.
+    openRankAround(study().job().workers()[cause.worker].slot, cause.range);
+}
+
+void Workspace::openRankAround(RankSlot slot, TimeRange range) {
     LaneChoices lanes = scene_.lanes;
     lanes.expanded[study().job().ranks()[slot].key] = true;
     setLanes(std::move(lanes));
-    zoomTo(cause.range);
+    zoomTo(range);
     emit revealRank(slot);
 }
 

@@ -63,12 +63,12 @@ std::string whoHas(const Study& study, const Cause& cause) {
     return cause.workers.empty() ? "all ranks" : nameWorkers(study.job(), cause.workers);
 }
 
+}  // namespace
+
 std::string inBrief(std::string_view name) {
     constexpr std::size_t kLongest = 60;
     return validUtf8(name.substr(0, kLongest)) + (name.size() > kLongest ? "…" : "");
 }
-
-}  // namespace
 
 std::string_view nameOf(CauseKind kind) {
     return wordsOfCause(kind).name;
@@ -98,6 +98,9 @@ std::string describeGain(const Explanation& explanation, const Prediction& predi
 }
 
 std::string adviseOn(const Cause& cause) {
+    if (cause.kind == CauseKind::SlowerOperators && !cause.hasReplica)
+        return "No other rank runs its stage, which may simply be heavier. Compare the stages' "
+               "layers before you suspect the device.";
     return std::string(wordsOfCause(cause.kind).advice);
 }
 
@@ -207,6 +210,8 @@ std::vector<std::pair<std::string, Prediction>> listWhatIfs(const Study& study,
         if (cause.kind != CauseKind::Communication)
             all.emplace_back(supposeFixed(study, cause), cause.fixed);
     }
+    if (const auto& alone = explanation.stragglerAlone)
+        all.emplace_back(supposeChanged(alone->first), alone->second);
     if (graph.chains.size() > 1)
         all.emplace_back(explanation.stages.empty() ? "every rank were like its peers"
                                                     : "all ranks and stages were even",

@@ -10,6 +10,8 @@ namespace ranklane {
 std::string_view nameOf(CauseKind kind);
 std::string_view nameOf(CriticalPath::Part part);
 
+/// A kernel's or an operator's name, cut to fit in a sentence.
+std::string inBrief(std::string_view name);
 /// "Rank 2 waits for its data for 84.8 ms a step longer than its peers, in …."
 std::string describeCause(const Study& study, const Cause& cause);
 /// "Without that, a step would take 167 ms, 35% less."

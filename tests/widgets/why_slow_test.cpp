@@ -32,6 +32,15 @@ TEST_CASE_METHOD(SlowWindow, "A straggler's verdict names its cause, and leads t
     CHECK(selectedName() == scene.explanation->causes.at(0).where);
 }
 
+TEST_CASE_METHOD(SlowWindow, "The Peers panel leads to where the straggler takes longer") {
+    const Cause& cause = scene.explanation->causes.at(0);
+    follow("Peers", QString::fromStdString(cause.where).left(20));
+    CHECK(eventually([&] {
+        return scene.range.contains(cause.range.start) &&
+               scene.range.length() < 10 * cause.range.length();
+    }));
+}
+
 TEST_CASE_METHOD(SlowWindow, "A key walks the critical path from rank to rank") {
     const auto& stretches = scene.explanation->path.stretches;
     timeline.setFocus();

@@ -8,6 +8,7 @@ namespace ranklane {
 /// What each panel says about the Workspace's selection, or why it has nothing to say.
 Page selectionPage(Workspace& workspace);
 Page eventPage(Workspace& workspace, EventRef ref);
+Page peersPage(Workspace& workspace);
 Page devicePage(Workspace& workspace);
 /// A bar for each rank goes between these two.
 Page collectiveFiguresPage(Workspace& workspace);

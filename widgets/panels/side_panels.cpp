@@ -17,7 +17,8 @@ public:
     using MakePage = Page (*)(Workspace&);
 
     PagePanel(Workspace& workspace, const QString& name, const std::vector<MakePage>& pages)
-        : Panel(workspace, {&Workspace::selectionChanged, &Workspace::areaChanged}) {
+        : Panel(workspace, {&Workspace::selectionChanged, &Workspace::areaChanged,
+                            &Workspace::explanationChanged}) {
         auto* column = new QVBoxLayout(this);
         column->setContentsMargins({});
         column->setSpacing(0);
@@ -60,6 +61,7 @@ SidePanels::SidePanels(Workspace& workspace, QWidget* parent) : QScrollArea(pare
     };
     add("Collective", {collectiveFiguresPage, collectiveCallPage});
     add("Selection", {selectionPage});
+    add("Peers", {peersPage});
     add("Device", {devicePage});
     column->addStretch(1);
     setFocusProxy(sections_.front().header);

@@ -8,8 +8,8 @@ class QPushButton;
 
 namespace ranklane {
 
-/// The Collective, Selection and Device panels in one column. Each folds away by its header. The
-/// header of one that lies below the edge stays in sight there, and leads to it.
+/// The Collective, Selection, Peers and Device panels in one column. Each folds away by its header.
+/// The header of one that lies below the edge stays in sight there, and leads to it.
 class SidePanels : public QScrollArea {
 public:
     explicit SidePanels(Workspace& workspace, QWidget* parent = nullptr);

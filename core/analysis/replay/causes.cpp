@@ -86,6 +86,7 @@ private:
             if (graph_.chains[c].stage != cause.stage) cause.stage.reset();
         }
         cause.isPerStep = !graph_.stepNumbers.empty();
+        cause.hasReplica = !chain.stage || peers_.areByStage();
         causes_.push_back(std::move(cause));
     }
 

@@ -63,6 +63,19 @@ std::vector<int> ranksWithoutChain(const Job& job, const Graph& graph) {
     return absent;
 }
 
+void addStragglerAlone(const Study& study, Explanation& explanation) {
+    const Cause* cause = explanation.leadingCause(study);
+    if (cause == nullptr || study.diagnosis.verdict != Verdict::Straggler) return;
+    WhatIf whatIf;
+    for (const WorkerId worker : cause->workers) {
+        const auto rank = rankOf(study.job(), worker);
+        if (rank && std::ranges::count(study.diagnosis.findings.front().ranks, *rank) > 0)
+            whatIf.likePeers.push_back(*rank);
+    }
+    if (whatIf.likePeers.size() < cause->workers.size())
+        explanation.stragglerAlone = {whatIf, predict(study, explanation, whatIf)};
+}
+
 }  // namespace
 
 const Cause* Explanation::causeOf(const Job& job, const Finding& finding) const {
@@ -105,6 +118,7 @@ ExplanationPointer explain(const Study& study, const Watch& watch) {
     made->stages = measureStages(graph, *made->peers);
     made->absent = ranksWithoutChain(study.job(), graph);
     made->causes = replay::findCauses(study, *made, watch.cancel);
+    addStragglerAlone(study, *made);
     return made;
 }
 
@@ -113,12 +127,10 @@ Prediction predict(const Study& study, const Explanation& explanation, const Wha
     Change change;
     for (const int rank : whatIf.likePeers) {
         const auto worker = study.job().workerOfRank(rank, graph.attempt);
-        const auto chain =
-            std::ranges::lower_bound(graph.chains, worker.value_or(kNone), {}, &Chain::worker);
-        if (chain == graph.chains.end() || chain->worker != worker)
+        const auto chain = graph.chainOf(worker.value_or(kNone));
+        if (!chain)
             throw std::invalid_argument("there is no profile of rank " + std::to_string(rank));
-        explanation.peers->makeAlike(
-            change, static_cast<std::uint32_t>(chain - graph.chains.begin()), replay::kOwnTime);
+        explanation.peers->makeAlike(change, *chain, replay::kOwnTime);
     }
     for (const auto& speedUp : whatIf.speedUps) {
         std::string room;

@@ -36,7 +36,8 @@ struct Cause {
     WorkerId worker = 0;
     TimeRange range;
     std::optional<SliceRef> slice;
-    bool isPerStep = true;  ///< False where no steps are marked, and the recording counts as one.
+    bool isPerStep = true;   ///< False where no steps are marked, and the recording counts as one.
+    bool hasReplica = true;  ///< False for a stage of one rank, whose peers run other layers.
 };
 
 /// The chain of waits that ends with the last step, along the GPUs where there are any.
@@ -78,11 +79,20 @@ struct StageFigures {
     double bubbleShare = 0;
 };
 
+/// What the user asks to have changed.
+struct WhatIf {
+    std::vector<int> likePeers;  ///< Sorted ranks.
+    /// Parts of names, each with how many times as fast it is to be.
+    std::vector<std::pair<std::string, double>> speedUps;
+};
+
 struct Explanation {
     std::shared_ptr<const replay::Graph> graph;
     std::shared_ptr<const replay::Peers> peers;  ///< Null with an obstacle, and so is all below.
     Prediction unchanged, even, fastHosts, freeNetwork;
     std::vector<Cause> causes;  ///< Largest gain first.
+    /// Where other ranks share the straggler's cause, fixing it alone gains less.
+    std::optional<std::pair<WhatIf, Prediction>> stragglerAlone;
     CriticalPath path;
     std::vector<IdleTime> idle;  ///< By worker.
     std::vector<StageFigures> stages;
@@ -103,12 +113,6 @@ using ExplanationPointer = std::shared_ptr<const Explanation>;
 
 ExplanationPointer explain(const Study& study, const Watch& watch = {});
 
-/// What the user asks to have changed.
-struct WhatIf {
-    std::vector<int> likePeers;  ///< Sorted ranks.
-    /// Parts of names, each with how many times as fast it is to be.
-    std::vector<std::pair<std::string, double>> speedUps;
-};
 /// Throws std::invalid_argument, which names the rank or the name that the graph lacks.
 Prediction predict(const Study& study, const Explanation& explanation, const WhatIf& whatIf);
 

@@ -120,6 +120,11 @@ struct Graph {
     Nanos recordedStep = 0;        ///< The mean.
     std::int64_t brokenEdges = 0;  ///< Left out, since they point forwards in time.
 
+    std::optional<std::uint32_t> chainOf(WorkerId worker) const {
+        const auto chain = std::ranges::lower_bound(chains, worker, {}, &Chain::worker);
+        if (chain == chains.end() || chain->worker != worker) return std::nullopt;
+        return static_cast<std::uint32_t>(chain - chains.begin());
+    }
     const Routine& routineOf(const Chain& chain, const Task& task) const {
         return routines[chain.routines[task.routine]];
     }

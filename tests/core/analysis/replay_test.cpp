@@ -1,3 +1,4 @@
+#include "core/analysis/replay/against_peers.h"
 #include "core/report/explanation_text.h"
 #include "core/report/finding_text.h"
 #include "tests/support/fixtures.h"
@@ -34,13 +35,15 @@ Json oneGpu() {
 }
 
 /// Three ranks on gloo. Each step computes for 10 ms and reduces; rank 1 sleeps 5 ms in between.
-StudyPointer sleeperOnGloo() {
+/// The `second` sleeper, one of two more ranks, sleeps 3 ms.
+StudyPointer sleeperOnGloo(bool second = false) {
+    const int ranks = second ? 5 : 3;
     std::vector<TracePointer> traces;
-    for (int rank = 0; rank < 3; ++rank) {
+    for (int rank = 0; rank < ranks; ++rank) {
         Json events = Json::array();
         for (int step = 1; step <= 5; ++step) {
             const double at = 16'000.0 * step;
-            const double ready = at + (rank == 1 ? 15'000 : 10'000);
+            const double ready = at + 10'000 + (rank == 1 ? 5000 : 0) + (rank == 4 ? 3000 : 0);
             events.push_back(
                 complete(fmt::format("ProfilerStep#{}", step), "user_annotation", at, 16'000));
             events.push_back(complete("aten::mm", "cpu_op", at, 10'000));
@@ -48,15 +51,15 @@ StudyPointer sleeperOnGloo() {
             events.push_back(complete("gloo:all_reduce", "user_annotation", ready + 60,
                                       at + 15'990 - ready - 60, 1, 2));
         }
-        traces.push_back(profile(rank, 3, events));
+        traces.push_back(profile(rank, ranks, events));
     }
     return studyOf(traces);
 }
 
-/// Two replicas of three stages, one micro-batch. Passes take 10 ms, and 20 on the last stage.
-std::string pipelineTimeline() {
+/// Replicas of three stages, one micro-batch. Passes take 10 ms, and 20 on the last stage.
+std::string pipelineTimeline(int replicas = 2) {
     Json events = Json::array();
-    for (int replica = 0; replica < 2; ++replica) {
+    for (int replica = 0; replica < replicas; ++replica) {
         events.push_back({{"ph", "M"},
                           {"name", "process_name"},
                           {"pid", replica},
@@ -145,6 +148,33 @@ TEST_CASE("A sleep between operators is a straggler's cause, and its peers' wait
     REQUIRE(study->diagnosis.verdict == Verdict::Straggler);
     CHECK(contains(wordFinding(*study, study->diagnosis.findings.front(), found.get()).whole(),
                    "a step would take 11.0 ms, 31% less"));
+}
+
+TEST_CASE("Fixing a straggler alone gains only until the next rank sets the pace") {
+    CHECK_FALSE(explain(*sleeperOnGloo())->stragglerAlone);
+    const ExplanationPointer found = explain(*sleeperOnGloo(true));
+    REQUIRE(found->stragglerAlone);
+    CHECK(found->stragglerAlone->first.likePeers == Ranks{1});
+    CHECK(inMicroseconds(found->stragglerAlone->second.step) == Approx(14'000).margin(20));
+    CHECK(inMicroseconds(found->causes.at(0).fixed.step) == Approx(11'000).margin(20));
+}
+
+TEST_CASE("A rank is compared with its peers down to the gap in which it loses time") {
+    const StudyPointer study = sleeperOnGloo();
+    const ExplanationPointer found = explain(*study);
+    const auto late = compareWithPeers(*found, study->job().ranks()[1]);
+    REQUIRE((late && late->names.size() == 1));
+    CHECK(late->names[0].name == "aten::mm → c10d::allreduce_");
+    CHECK(inMicroseconds(late->names[0].times.own - late->names[0].times.usual) == Approx(5000));
+    CHECK(late->byUse[0].own == late->byUse[0].usual);
+    CHECK(compareWithPeers(*found, study->job().ranks()[0]).value().names.empty());
+}
+
+TEST_CASE("A slow stage with no replica casts no blame on its device") {
+    const ExplanationPointer found = explain(*studyOf({read(pipelineTimeline(1))}));
+    REQUIRE(found->causes.size() == 1);
+    CHECK(found->causes[0].workers == std::vector<WorkerId>{2});
+    CHECK(adviseOn(found->causes[0]).starts_with("No other rank runs its stage"));
 }
 
 TEST_CASE("A pipeline's timeline gets ranks, stages and steps, and its heavy stage is named") {
