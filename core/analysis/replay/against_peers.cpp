@@ -1,5 +1,7 @@
 #include "core/analysis/replay/against_peers.h"
 
+#include <cmath>
+
 #include "core/analysis/replay/instances.h"
 
 namespace ranklane {
