@@ -24,6 +24,8 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int kDeepestArchive = 3;
+constexpr std::uint64_t kLargestSmallPart = std::uint64_t{64} << 20;
+constexpr std::uint64_t kSmallPartsOfJob = 64;
 constexpr const char* kExportReason = "it is a trace that Ranklane exported";
 
 class Loader {
@@ -76,6 +78,8 @@ private:
         bool named = false;
         Cause cause = Cause::Asked;
         int archiveDepth = 0;
+        /// Only its summary is needed, and reading it again would cost the job little.
+        bool isSmallPart = false;
     };
 
     /// An export repeats the job beside it, so it counts only where there is nothing else.
@@ -90,7 +94,10 @@ private:
     }
 
     void load(const FoundFile& file, Cause cause = Cause::Asked) {
-        const Input input{file.path.string(), file.root, file.named, cause};
+        const bool isSmallPart = !options_.logs.drawsEachStep && !options_.growing &&
+                                 file.size > 0 && file.size <= kLargestSmallPart &&
+                                 file.size < progress_.bytesInAll / kSmallPartsOfJob;
+        const Input input{file.path.string(), file.root, file.named, cause, 0, isSmallPart};
         std::uint64_t bytesRead = 0;
         std::uint64_t reported = 0;
         const auto count = [&](std::size_t bytes) {
@@ -231,6 +238,7 @@ private:
                             options_.kernels,
                             options_.keepsDumpDetail || !onDisk,
                             options_.logs};
+        context.logs.keepsText = !onDisk || bytesRead == nullptr || !input.isSmallPart;
         if (options_.growing && onDisk && bytesRead != nullptr &&
             GrowingLogs::mayGrow(input.path)) {
             context.keepScan = [&](logs::LogScan&& scan, TraceBuilder& builder) {
@@ -240,8 +248,10 @@ private:
         std::shared_ptr<Trace> trace =
             readTrace(context, input.path, options_.budget ? options_.budget->cache() : nullptr);
         trace = withCurrentRules(std::move(trace), options_.logs);
-        if (!context.keepsDumpArgs && trace->isDump && trace->indexedFrom.empty())
-            leaveDetailOnDisk(*trace);
+        const bool lacksDetail = (!context.keepsDumpArgs && trace->isDump) ||
+                                 (!context.logs.keepsText && !trace->pages.empty());
+        if (lacksDetail && trace->indexedFrom.empty())
+            leaveDetailOnDisk(*trace, bytesRead == nullptr ? 0 : *bytesRead, options_.logs);
         if (input.cause == Cause::SourceChanged)
             trace->notes.add(
                 "index-outdated",

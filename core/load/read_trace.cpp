@@ -71,12 +71,16 @@ std::shared_ptr<Trace> readTrace(ReadContext& context, const std::string& path,
     return trace;
 }
 
-void leaveDetailOnDisk(Trace& trace) {
+void leaveDetailOnDisk(Trace& trace, std::uint64_t bytesRead, LogOptions logs) {
+    logs.keepsText = true;
     const auto read = [path = trace.path, view = trace.view, slices = trace.sliceCount,
-                       lanes = trace.lanes.size()] {
-        const DecodedStream stream = decode(openFile(path));
+                       lanes = trace.lanes.size(), logs, bytesRead, isLog = !trace.pages.empty()] {
+        // A log may have grown since.
+        std::string start(isLog ? bytesRead : 0, '\0');
+        if (isLog) start.resize(ByteStream(openFile(path)).read(start));
+        const DecodedStream stream = decode(isLog ? openMemory(std::move(start)) : openFile(path));
         SpareCores cores(0);
-        ReadContext context{*stream.bytes, cores, {}, path};
+        ReadContext context{.bytes = *stream.bytes, .cores = cores, .diskPath = path, .logs = logs};
         const std::shared_ptr<Trace> again = readTrace(context, path, nullptr);
         if (again->view != view || again->sliceCount != slices || again->lanes.size() != lanes)
             throw ReadError(validUtf8(path) + " has changed since it was read");

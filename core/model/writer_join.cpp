@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "core/base/sort_unique.h"
 #include "core/base/string_pool.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
@@ -20,6 +21,7 @@ public:
         isDisputed_ = isDisputed_ || (stated != T() && value_ != T() && value_ != stated);
         if (value_ == T()) value_ = stated;
     }
+    bool isDisputed() const { return isDisputed_; }
     T value() const { return isDisputed_ ? T() : value_; }
     void fill(T& field) const {
         if (field == T()) field = value();
@@ -30,10 +32,48 @@ private:
     bool isDisputed_ = false;
 };
 
+/// An index into a pool of the names of hosts, launchers, addresses and buses. 0 is the empty name.
+using Name = std::uint32_t;
+
+/// A Writer whose names are quick to compare.
+struct Person {
+    Person(const Writer& writer, StringPool& names)
+        : rank(writer.rank),
+          localRank(writer.localRank),
+          gpu(writer.gpu),
+          pid(writer.pid),
+          host(nameOf(writer.host, names)),
+          launcher(nameOf(writer.launcher, names)),
+          address(nameOf(writer.address, names)),
+          busId(nameOf(writer.busId, names)) {}
+
+    static Name nameOf(std::string_view text, StringPool& names) {
+        return text.empty() ? 0 : names.intern(text);
+    }
+    void tell(Writer& writer, const StringPool& names) const {
+        std::tie(writer.rank, writer.gpu, writer.pid) = std::tie(rank, gpu, pid);
+        if (writer.host.empty() && host != 0) writer.host = names[host];
+        if (writer.busId.empty() && busId != 0) writer.busId = names[busId];
+    }
+
+    std::optional<int> rank, localRank, gpu;
+    std::optional<std::int64_t> pid;
+    Name host, launcher, address, busId;
+};
+
 struct Heard {
     Agreed<std::optional<int>> rank, firstRank, gpu;
     Agreed<std::optional<std::int64_t>> pid;
-    Agreed<std::string> host, busId;
+    Agreed<Name> host, busId;
+
+    void hear(const Person& person) {
+        rank.hear(person.rank);
+        host.hear(person.host);
+        pid.hear(person.pid);
+        gpu.hear(person.gpu);
+        busId.hear(person.busId);
+        if (person.rank && person.localRank) firstRank.hear(*person.rank - *person.localRank);
+    }
 };
 
 /// Those up to Pid tell a process, and the others a host.
@@ -52,7 +92,7 @@ enum class By : std::uint8_t {
 /// What two writers may have in common, such as a host and a pid.
 struct Clue {
     By by = By::Job;
-    std::uint32_t name = 0;  ///< In a pool of the names of hosts, launchers and addresses.
+    Name name = 0;
     std::int64_t number = 0;
 
     bool operator==(const Clue&) const = default;
@@ -66,23 +106,20 @@ struct ClueHash {
 };
 
 template <class Visit>
-void forEachClue(const Writer& writer, StringPool& names, Visit visit) {
-    if (writer.rank) visit(Clue{By::Rank, 0, *writer.rank});
-    if (!writer.host.empty()) {
-        const std::uint32_t host = names.intern(writer.host);
-        if (!writer.busId.empty()) visit(Clue{By::Bus, host, names.intern(writer.busId)});
-        if (writer.pid) visit(Clue{By::HostPid, host, *writer.pid});
-        visit(Clue{By::Host, host});
+void forEachClue(const Person& person, Visit visit) {
+    if (person.rank) visit(Clue{By::Rank, 0, *person.rank});
+    if (person.host != 0) {
+        if (person.busId != 0) visit(Clue{By::Bus, person.host, person.busId});
+        if (person.pid) visit(Clue{By::HostPid, person.host, *person.pid});
+        visit(Clue{By::Host, person.host});
     }
-    if (!writer.launcher.empty()) {
-        const std::uint32_t launcher = names.intern(writer.launcher);
-        if (writer.pid) visit(Clue{By::LauncherPid, launcher, *writer.pid});
-        visit(Clue{By::Launcher, launcher});
+    if (person.launcher != 0) {
+        if (person.pid) visit(Clue{By::LauncherPid, person.launcher, *person.pid});
+        visit(Clue{By::Launcher, person.launcher});
     }
-    if (writer.pid && !writer.address.empty())
-        visit(Clue{By::AddressPid, names.intern(writer.address), *writer.pid});
-    if (writer.pid) visit(Clue{By::Pid, 0, *writer.pid});
-    if (!writer.address.empty()) visit(Clue{By::Address, names.intern(writer.address)});
+    if (person.pid && person.address != 0) visit(Clue{By::AddressPid, person.address, *person.pid});
+    if (person.pid) visit(Clue{By::Pid, 0, *person.pid});
+    if (person.address != 0) visit(Clue{By::Address, person.address});
     visit(Clue{By::Job});
 }
 
@@ -92,23 +129,24 @@ struct Liberties {
     bool localRankIsEnough = false;
 };
 
-Liberties libertiesOf(const std::vector<const Writer*>& known) {
-    std::set<std::string_view> hosts;
-    std::set<std::string_view> launchers;
-    std::set<int> withPid;
+Liberties libertiesOf(const std::vector<Person>& known) {
+    Agreed<Name> host;
+    Agreed<Name> launcher;
+    std::vector<int> withPid;
     int ranks = 0;
-    for (const Writer* writer : known) {
-        if (!writer->host.empty()) hosts.insert(writer->host);
-        if (!writer->launcher.empty() && writer->localRank) launchers.insert(writer->launcher);
-        if (writer->rank && writer->pid) withPid.insert(*writer->rank);
-        ranks = std::max(ranks, writer->rank.value_or(-1) + 1);
+    for (const Person& person : known) {
+        host.hear(person.host);
+        if (person.localRank) launcher.hear(person.launcher);
+        if (person.rank && person.pid) withPid.push_back(*person.rank);
+        ranks = std::max(ranks, person.rank.value_or(-1) + 1);
     }
-    return {hosts.size() <= 1 || std::ssize(withPid) == ranks,
-            hosts.size() <= 1 && launchers.size() <= 1};
+    sortUnique(withPid);
+    return {!host.isDisputed() || std::ssize(withPid) == ranks,
+            !host.isDisputed() && !launcher.isDisputed()};
 }
 
-void conclude(Writer& writer, By by, const Heard& heard, Liberties liberties) {
-    if (by == By::Pid && (!liberties.pidIsEnough || !writer.host.empty())) return;
+void conclude(Person& writer, By by, const Heard& heard, Liberties liberties) {
+    if (by == By::Pid && (!liberties.pidIsEnough || writer.host != 0)) return;
     if (by == By::Job && !liberties.localRankIsEnough) return;
     if (by != By::Job) heard.host.fill(writer.host);
     if (by <= By::Pid) heard.rank.fill(writer.rank);
@@ -121,6 +159,58 @@ void conclude(Writer& writer, By by, const Heard& heard, Liberties liberties) {
     if (by > By::Pid && !writer.rank && writer.localRank && first >= 0 &&
         isValidRank(*first + *writer.localRank))
         writer.rank = *first + *writer.localRank;
+}
+
+/// Fills in what `open` lack from the `known` that must be the same process, or on the same host.
+/// The two may be one list.
+void joinPersons(std::vector<Person>& open, const std::vector<Person>& known) {
+    // A launcher gives the host, the host and pid give the rank, and the rank gives the GPU.
+    for (int round = 0; round < 3; ++round) {
+        std::pmr::monotonic_buffer_resource arena(256 * open.size() + 1);
+        std::pmr::unordered_map<Clue, Heard, ClueHash> asked(2 * open.size(), &arena);
+        // For each of `open` in turn. Its last is By::Job.
+        std::vector<std::pair<By, const Heard*>> answers;
+        answers.reserve(6 * open.size());
+        for (const Person& person : open) {
+            forEachClue(person, [&](Clue clue) {
+                Heard& heard = asked[clue];
+                answers.emplace_back(clue.by, &heard);
+                if (&open == &known) heard.hear(person);
+            });
+        }
+        for (std::size_t i = 0; i < known.size() && &open != &known; ++i) {
+            forEachClue(known[i], [&](Clue clue) {
+                if (const auto entry = asked.find(clue); entry != asked.end())
+                    entry->second.hear(known[i]);
+            });
+        }
+        const Liberties liberties = libertiesOf(known);
+        bool learnt = false;
+        auto answer = answers.begin();
+        for (Person& person : open) {
+            const std::pair before(person.rank, person.host);
+            do {
+                conclude(person, answer->first, *answer->second, liberties);
+            } while ((answer++)->first != By::Job);
+            learnt = learnt || before != std::pair(person.rank, person.host);
+        }
+        if (!learnt) return;
+    }
+}
+
+void joinOpenToKnown(const std::vector<Writer*>& open,
+                     const std::vector<std::shared_ptr<const Trace>>& traces) {
+    StringPool names;
+    names.intern("");
+    std::vector<Person> known;
+    for (const auto& trace : traces) {
+        for (const Writer& writer : trace->writers) known.emplace_back(writer, names);
+    }
+    std::vector<Person> asking;
+    asking.reserve(open.size());
+    for (const Writer* writer : open) asking.emplace_back(*writer, names);
+    joinPersons(asking, known);
+    for (std::size_t i = 0; i < open.size(); ++i) asking[i].tell(*open[i], names);
 }
 
 /// The one known host that a file is named after, as in `dmesg.gpu-138.txt` or `gpu-138/stack.txt`.
@@ -156,44 +246,14 @@ void applyToLanes(Trace& trace) {
 
 }  // namespace
 
-void joinWriters(const std::vector<Writer*>& open, const std::vector<const Writer*>& known) {
-    // A launcher gives the host, the host and pid give the rank, and the rank gives the GPU.
+void joinWriters(std::vector<Writer>& writers) {
     StringPool names;
-    for (int round = 0; round < 3; ++round) {
-        std::pmr::monotonic_buffer_resource arena;
-        std::pmr::unordered_map<Clue, Heard, ClueHash> asked(4 * open.size(), &arena);
-        // For each of `open` in turn. Its last is By::Job.
-        std::vector<std::pair<By, const Heard*>> answers;
-        for (const Writer* writer : open) {
-            forEachClue(*writer, names,
-                        [&](Clue clue) { answers.emplace_back(clue.by, &asked[clue]); });
-        }
-        for (const Writer* writer : known) {
-            forEachClue(*writer, names, [&](Clue clue) {
-                const auto entry = asked.find(clue);
-                if (entry == asked.end()) return;
-                Heard& heard = entry->second;
-                heard.rank.hear(writer->rank);
-                heard.host.hear(writer->host);
-                heard.pid.hear(writer->pid);
-                heard.gpu.hear(writer->gpu);
-                heard.busId.hear(writer->busId);
-                if (writer->rank && writer->localRank)
-                    heard.firstRank.hear(*writer->rank - *writer->localRank);
-            });
-        }
-        const Liberties liberties = libertiesOf(known);
-        bool learnt = false;
-        auto answer = answers.begin();
-        for (Writer* writer : open) {
-            const std::pair before(writer->rank, writer->host.empty());
-            do {
-                conclude(*writer, answer->first, *answer->second, liberties);
-            } while ((answer++)->first != By::Job);
-            learnt = learnt || before != std::pair(writer->rank, writer->host.empty());
-        }
-        if (!learnt) return;
-    }
+    names.intern("");
+    std::vector<Person> all;
+    all.reserve(writers.size());
+    for (const Writer& writer : writers) all.emplace_back(writer, names);
+    joinPersons(all, all);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].tell(writers[i], names);
 }
 
 void identifyAcrossFiles(std::vector<std::shared_ptr<const Trace>>& traces) {
@@ -201,18 +261,18 @@ void identifyAcrossFiles(std::vector<std::shared_ptr<const Trace>>& traces) {
         return writer.process != kNone && !writer.rank &&
                (writer.pid || writer.localRank || !writer.busId.empty());
     };
-    std::vector<const Writer*> known;
-    std::set<std::string_view> hosts;
     std::map<std::size_t, std::vector<Writer>> changed;
     for (std::size_t t = 0; t < traces.size(); ++t) {
         const std::vector<Writer>& own = traces[t]->writers;
         if (std::ranges::any_of(own, isOpen)) changed[t] = own;
-        for (const Writer& writer : own) {
-            known.push_back(&writer);
+    }
+    if (changed.empty() || traces.size() == 1) return;
+    std::set<std::string_view> hosts;
+    for (const auto& trace : traces) {
+        for (const Writer& writer : trace->writers) {
             if (!writer.host.empty()) hosts.insert(writer.host);
         }
     }
-    if (changed.empty() || traces.size() == 1) return;
     std::vector<Writer*> open;
     for (auto& [t, writers] : changed) {
         const Trace& trace = *traces[t];
@@ -228,7 +288,7 @@ void identifyAcrossFiles(std::vector<std::shared_ptr<const Trace>>& traces) {
             open.push_back(&writer);
         }
     }
-    joinWriters(open, known);
+    joinOpenToKnown(open, traces);
     for (auto& [t, writers] : changed) {
         if (writers == traces[t]->writers) continue;
         const auto copy = std::make_shared<Trace>(*traces[t]);

@@ -13,7 +13,7 @@ public:
     bool holds() const { return holds_; }
     const Rule& rule() const { return *rule_; }
     /// Where in the line it starts.
-    std::size_t start() const { return start_; }
+    std::size_t start() const { return groups_.empty() ? 0 : groups_.front().first; }
     /// A named group. Empty if the rule has none such, or it took no part.
     std::string_view operator[](std::string_view name) const;
     std::optional<std::int64_t> number(std::string_view name) const {
@@ -23,9 +23,9 @@ public:
 
 private:
     const Rule* rule_;
-    bool holds_ = false;
-    std::size_t start_ = 0;
-    std::vector<std::string_view> groups_;
+    std::string_view line_;
+    std::vector<std::pair<std::size_t, std::size_t>> groups_;  ///< Each one's start and size.
+    bool holds_;
 };
 
 /// Finds all the rules that match a line in one pass, in time linear in its length.
@@ -39,10 +39,14 @@ public:
         return (roles_ & ~(std::uint64_t{1} << static_cast<unsigned>(Role::MayBeStep))) == 0;
     }
     /// Of the first rule of that role. Finding its groups costs far more than the scan.
-    std::optional<Match> first(Role role) const;
+    std::optional<Match> first(Role role) const {
+        return has(role) ? firstThatHolds(role) : std::nullopt;
+    }
     std::vector<Match> all(Role role) const;
 
 private:
+    std::optional<Match> firstThatHolds(Role role) const;
+
     std::span<const Rule> rules_;
     std::string_view line_;
     std::vector<int> found_;

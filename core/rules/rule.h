@@ -78,6 +78,8 @@ struct Rule {
     /// Two groups: it matches only where the first holds the greater number.
     std::vector<std::string> ifGreater;
     std::shared_ptr<const re2::RE2> pattern;
+    /// Where it tells digits apart: the pattern that does not. See any_digits.h.
+    std::optional<std::string> widened;
     std::map<std::string, int, std::less<>> groups;
     std::vector<std::string> samples;
 };

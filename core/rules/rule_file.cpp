@@ -6,6 +6,7 @@
 #include <toml++/toml.h>
 
 #include "core/base/errors.h"
+#include "core/rules/any_digits.h"
 #include "core/rules/matches.h"
 
 namespace ranklane::rules {
@@ -159,6 +160,7 @@ private:
         rule.pattern = std::make_shared<RE2>(valueOf<std::string>(node, "pattern"), options);
         if (!rule.pattern->ok())
             fail(node.source(), "the pattern is no RE2 expression: " + rule.pattern->error());
+        rule.widened = withAnyDigits(rule.pattern->pattern());
         const auto& groups = rule.pattern->NamedCapturingGroups();
         rule.groups.insert(groups.begin(), groups.end());
     }

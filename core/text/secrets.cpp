@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/text/digit_twins.h"
 #include "core/text/secret_names.h"
 #include "core/text/strings.h"
 
@@ -253,11 +254,34 @@ private:
     std::vector<Span> found_;
 };
 
+/// The search takes all digits alike, but in a few clues, in a URL's port and in `\u0026`.
+bool mayHaveTwinWithSecret(std::string_view text) {
+    const std::string zeroed = zeroedTwin(text);
+    return containsAny(zeroed, {"://", "u0000"}) ||
+           std::ranges::any_of(kClues, [&](const Clue& clue) {
+               return std::ranges::any_of(clue.text, isDigit) &&
+                      contains(zeroed, zeroedTwin(clue.text));
+           });
+}
+
+/// What is known of a text's twins.
+enum class Twins : std::uint8_t { Unseen, SeenOnce, HoldNoSecret, MustBeSearched };
+
 }  // namespace
 }  // namespace secrets
 
 bool maskSecrets(std::string_view text, std::string& masked) {
+    using secrets::Twins;
+    constexpr std::size_t kShortestRemembered = 32;
+    thread_local TwinMemo<Twins> memo;
+    Twins unkept = Twins::MustBeSearched;
+    Twins& twins = text.size() < kShortestRemembered ? unkept : memo.about(text);
+    if (twins == Twins::HoldNoSecret) return false;
     std::vector<secrets::Span> spans = secrets::Search(text).run();
+    if (twins == Twins::SeenOnce)
+        twins = spans.empty() && !secrets::mayHaveTwinWithSecret(text) ? Twins::HoldNoSecret
+                                                                       : Twins::MustBeSearched;
+    if (twins == Twins::Unseen) twins = Twins::SeenOnce;
     if (spans.empty()) return false;
     std::ranges::sort(spans, {}, &secrets::Span::begin);
     std::string result;

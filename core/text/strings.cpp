@@ -36,6 +36,14 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int scale) {
     const std::int64_t kept = static_cast<std::int64_t>(whole.size()) + scale;
     if (kept < 0) return 0;
     std::uint64_t value = 0;
+    // So few digits cannot overflow, and most numbers need no rounding.
+    if (kept <= 18 && scale >= std::ssize(fraction)) {
+        for (const std::string_view part : {whole, fraction}) {
+            for (const char c : part) value = value * 10 + static_cast<unsigned>(c - '0');
+        }
+        for (auto zeros = scale - std::ssize(fraction); zeros > 0; --zeros) value *= 10;
+        return negative ? -static_cast<std::int64_t>(value) : static_cast<std::int64_t>(value);
+    }
     for (std::size_t i = 0; i < static_cast<std::size_t>(kept); ++i) {
         if (value > kLimit / 10) return std::nullopt;
         value = value * 10 + digitAt(i);

@@ -22,6 +22,19 @@ constexpr bool isSpace(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
+constexpr bool isAmong(char c, std::string_view all) {
+    bool isFound = false;
+    for (const char each : all) isFound |= each == c;
+    return isFound;
+}
+/// Whether `part` stands at `at`, which may be past the end. Unlike `starts_with`, it makes no call
+/// for a literal.
+[[gnu::always_inline]] inline bool standsAt(std::string_view text, std::size_t at,
+                                            std::string_view part) {
+    return at + part.size() <= text.size() &&
+           std::char_traits<char>::compare(text.data() + at, part.data(), part.size()) == 0;
+}
+
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -1,6 +1,23 @@
 #include "core/readers/log/log_content.h"
 
 namespace ranklane::logs {
+namespace {
+
+std::size_t hashOfSource(const Source& source) {
+    std::size_t hash = 0;
+    const auto mix = [&](auto value) { hash = hash * 1'000'003 + static_cast<std::size_t>(value); };
+    for (const std::string* name :
+         {&source.host, &source.address, &source.busId, &source.role, &source.pod}) {
+        if (!name->empty()) mix(std::hash<std::string>()(*name));
+    }
+    mix(source.pid.value_or(-1));
+    for (const std::optional<int> number :
+         {source.gpu, source.groupRank, source.task, source.localRank, source.rank})
+        mix(number.value_or(-1));
+    return hash;
+}
+
+}  // namespace
 
 std::string eventTextOf(std::string_view line) {
     constexpr std::size_t kLongestText = 2000;
@@ -9,11 +26,14 @@ std::string eventTextOf(std::string_view line) {
 
 SourceId LogContent::idOf(const Source& source) {
     if (latest_ && sources[*latest_] == source) return *latest_;
-    const auto [entry, isNew] =
-        sourceIds_.try_emplace(source, static_cast<SourceId>(sources.size()));
-    if (isNew) sources.push_back(source);
-    latest_ = entry->second;
-    return entry->second;
+    const std::size_t hash = hashOfSource(source);
+    for (auto each = sourceIds_.find(hash); each != sourceIds_.end() && each->first == hash;
+         ++each) {
+        if (sources[each->second] == source) return *(latest_ = each->second);
+    }
+    sourceIds_.emplace(hash, latest_.emplace(static_cast<SourceId>(sources.size())));
+    sources.push_back(source);
+    return *latest_;
 }
 
 void LogContent::beginSection() {

@@ -89,7 +89,7 @@ public:
     ImportNotes notes;
 
 private:
-    std::map<Source, SourceId> sourceIds_;
+    std::unordered_multimap<std::size_t, SourceId> sourceIds_;  ///< By their hash.
     std::optional<SourceId> latest_;
     std::map<Stack, std::uint32_t> stackIds_;
     std::map<const rules::Rule*, std::uint32_t> ruleIds_;

@@ -38,10 +38,12 @@ void readText(ReadContext& context, TraceBuilder& builder) {
         throw NotATrace("it is a report that Ranklane wrote");
     Trace& trace = builder.trace();
     LogScan scan(context.logs, trace.path, builder.cache());
-    std::string window(std::min(context.chunkBytes, std::size_t{128} << 10), '\0');
-    while (const std::size_t got = context.bytes.read(window)) {
+    const std::size_t size = std::min(context.chunkBytes, std::size_t{128} << 10);
+    // Clearing it would cost a small file as much as reading it.
+    const auto window = std::make_unique_for_overwrite<char[]>(size);  // NOLINT(*-c-arrays)
+    while (const std::size_t got = context.bytes.read({window.get(), size})) {
         context.cancel.check();
-        scan.feed(std::string_view(window).substr(0, got));
+        scan.feed({window.get(), got});
     }
     if (context.keepScan)
         context.keepScan(std::move(scan), builder);

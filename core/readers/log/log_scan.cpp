@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/errors.h"
-#include "core/model/log_page.h"
 #include "core/readers/file_name_rank.h"
-#include "core/readers/log/lines/prefixes.h"
 #include "core/readers/log/settle/log_importer.h"
 #include "core/text/secrets.h"
 
@@ -13,6 +11,7 @@ namespace ranklane::logs {
 namespace {
 
 constexpr std::size_t kPageBytes = std::size_t{64} << 10;
+constexpr std::size_t kBytesAroundLine = 4;
 /// A longer line is read in pieces of this size.
 constexpr std::size_t kLongestPiece = std::size_t{8} << 10;
 constexpr int kMostGlued = 8;
@@ -22,7 +21,7 @@ constexpr std::string_view kChatter = "NCCL INFO ";
 
 /// Whether it is such a line, and none of the few that a built-in rule is about.
 bool isIdleChatter(std::string_view body) {
-    return body.starts_with(kChatter) && !containsAny(body.substr(0, 64), {"comm 0x", "Using"});
+    return standsAt(body, 0, kChatter) && !containsAny(body.substr(0, 64), {"comm 0x", "Using"});
 }
 
 }  // namespace
@@ -43,8 +42,7 @@ void LogScan::feed(std::string_view bytes) {
 void LogScan::takeLine(std::string_view text, bool endsLine) {
     if (text.empty() && !endsLine) return;
     if (text.size() <= kLongestPiece && isMoreChatter(text)) {
-        appendToPage(page_, {LogLevel::Info, chatterer_, text, endsLine});
-        return endLine(endsLine);
+        return keep({LogLevel::Info, chatterer_, text, endsLine});
     }
     if (maskSecrets(text, masked_)) {
         text = masked_;
@@ -59,14 +57,15 @@ void LogScan::takeLine(std::string_view text, bool endsLine) {
 
 void LogScan::takePiece(std::string_view text, bool endsLine) {
     const auto [level, source] = readLine(text);
-    appendToPage(page_, {level, source, text, endsLine});
-    endLine(endsLine);
+    keep({level, source, text, endsLine});
 }
 
-void LogScan::endLine(bool endsLine) {
+void LogScan::keep(const PageLine& line) {
+    if (options_.keepsText) appendToPage(page_, line);
+    pageBytes_ += line.text.size() + kBytesAroundLine;
     if (++place_ == UINT32_MAX - 1) throw ReadError("it has over 4 billion lines");
-    number_ += endsLine ? 1 : 0;
-    if (page_.size() >= kPageBytes) endPage();
+    number_ += line.endsLine ? 1 : 0;
+    if (pageBytes_ >= kPageBytes) endPage();
 }
 
 bool LogScan::isMoreChatter(std::string_view text) const {
@@ -74,14 +73,13 @@ bool LogScan::isMoreChatter(std::string_view text) const {
     const std::string_view body = text.substr(chatterHead_.size() - kChatter.size());
     // These list connections, and so hold no secrets.
     const std::string_view topic = body.substr(kChatter.size());
-    return (topic.starts_with("Channel ") || topic.starts_with("Trees ") ||
-            topic.starts_with("Ring ")) &&
+    return (standsAt(topic, 0, "Channel ") || standsAt(topic, 0, "Trees ") ||
+            standsAt(topic, 0, "Ring ")) &&
            findGluedMessage(body) == std::string_view::npos;
 }
 
-Record LogScan::recordOf(std::string_view text, Source& source, std::optional<Nanos> time) {
+Record LogScan::recordOf(const Prefixed& line, const Source& source, std::optional<Nanos> time) {
     LogContent& content = reader_.content();
-    const Prefixed line = takePrefixes(text, source);
     Record record = line.record;
     if (line.outerStamp) content.clock.resolve(*line.outerStamp);
     record.time = line.stamp ? content.clock.resolve(*line.stamp) : time;
@@ -93,9 +91,9 @@ Record LogScan::recordOf(std::string_view text, Source& source, std::optional<Na
 
 std::pair<LogLevel, SourceId> LogScan::readLine(std::string_view text) {
     Source source;
-    Record record = recordOf(text, source, {});
+    Record record = recordOf(takePrefixes(text, source), source, {});
     const bool skipsChatter = !options_.rules.hasOwnRules();
-    if (skipsChatter && record.body.starts_with(kChatter)) {
+    if (skipsChatter && standsAt(record.body, 0, kChatter)) {
         chatterHead_ = text.substr(
             0, static_cast<std::size_t>(record.body.data() - text.data()) + kChatter.size());
         chatterer_ = record.source;
@@ -126,14 +124,14 @@ std::pair<LogLevel, SourceId> LogScan::readLine(std::string_view text) {
                                                         .host = source.host,
                                                         .role = source.role,
                                                         .pod = source.pod};
-        record = recordOf(next, source, record.time);
+        record = recordOf(takeFurtherPrefixes(next, source), source, record.time);
     }
     if (reader_.content().sections.size() != sections) chatterHead_.clear();
     return {level, record.source};
 }
 
 void LogScan::endPage() {
-    if (!page_.empty()) pages_.push_back({texts_.add(page_), firstOfPage_});
+    if (std::exchange(pageBytes_, 0) > 0) pages_.push_back({texts_.add(page_), firstOfPage_});
     page_.clear();
     reader_.content().tables.pageEnds.push_back(place_);
     firstOfPage_ = number_;
@@ -141,7 +139,7 @@ void LogScan::endPage() {
 
 void LogScan::rest() {
     // Pages of a few lines each would be many, and pack badly.
-    if (page_.size() >= kPageBytes / 16) endPage();
+    if (pageBytes_ >= kPageBytes / 16) endPage();
     page_.shrink_to_fit();
     texts_.flush();
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/model/log_page.h"
 #include "core/model/trace_builder.h"
 #include "core/readers/log/lines/containers.h"
 #include "core/readers/log/lines/line_order.h"
+#include "core/readers/log/lines/prefixes.h"
 #include "core/readers/log/log_options.h"
 #include "core/readers/log/record_reader.h"
 
@@ -45,8 +47,8 @@ private:
     /// Whether it is one more line, with nothing in it, of a process that prints them in bursts.
     bool isMoreChatter(std::string_view text) const;
     std::pair<LogLevel, SourceId> readLine(std::string_view text);
-    Record recordOf(std::string_view text, Source& source, std::optional<Nanos> time);
-    void endLine(bool endsLine);
+    Record recordOf(const Prefixed& line, const Source& source, std::optional<Nanos> time);
+    void keep(const PageLine& line);
     void endPage();
 
     LogOptions options_;
@@ -60,6 +62,7 @@ private:
     ArgsStore texts_;
     std::vector<LogPage> pages_;
     std::string page_;
+    std::size_t pageBytes_ = 0;  ///< About its size, had its text been kept.
     std::uint32_t firstOfPage_ = 1;
     std::uint32_t number_ = 1;
     std::uint32_t place_ = 0;

@@ -13,7 +13,7 @@ constexpr std::uint32_t kMostLinesAfterStamp = 3;
 
 /// A row of JSON or a Python dict, whose strings may quote anything.
 bool isData(std::string_view body) {
-    return (body.starts_with("{\"") || body.starts_with("{'")) &&
+    return (standsAt(body, 0, "{\"") || standsAt(body, 0, "{'")) &&
            !body.starts_with("{'train_runtime'");
 }
 
@@ -55,7 +55,7 @@ LogLevel RecordReader::takeMessage(Record& record) {
                 found_.has(Role::LooksLikeWarning) ? LogLevel::Warning : LogLevel::Info);
         }
     }
-    const bool isTrainersLoss = record.body.starts_with("{'") && contains(record.body, "'loss'");
+    const bool isTrainersLoss = standsAt(record.body, 0, "{'") && contains(record.body, "'loss'");
     if (isTrainersLoss) content_.section().progress.noteLoss();
     std::optional<ParsedStep> step = stepIn(record);
     // An epoch that happens to be whole is no count.

@@ -194,7 +194,7 @@ void Containers::take(std::string_view line, bool endsLine, const OnLine& onLine
     }
     if (linesSeen_ < kLatestHeader && !line.empty() && ++linesSeen_ > 0 && takeHeader(line))
         return onLine("", endsLine);
-    if (line.starts_with("{\"") &&
+    if (standsAt(line, 0, "{\"") &&
         std::ranges::count(line, '{') + std::ranges::count(line, '[') < kMostBrackets) {
         if (const auto lines = linesOfRecord(Json::parse(line, nullptr, false)))
             return giveLines(*lines, endsLine ? 1 : 0, onLine);

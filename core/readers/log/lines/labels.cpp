@@ -93,13 +93,15 @@ std::size_t takeMpiTag(std::string_view text, Source& source) {
 /// PyTorch's "[rank9]:", and torchrun's "[default3]:", "[host:3]:" and "[trainer22|3]:".
 std::size_t takeRole(std::string_view text, Source& source) {
     const std::size_t close = text.substr(0, kLongestLabel).find(']');
-    if (close == kNowhere || close < 3 || text.substr(close, 2) != "]:") return 0;
+    if (close == kNowhere || close < 3 || !standsAt(text, close, "]:")) return 0;
     const std::string_view role = text.substr(1, close - 1);
-    const std::size_t numberAt = role.find_last_not_of("0123456789") + 1;
+    std::size_t numberAt = role.size();
+    while (numberAt > 0 && isDigit(role[numberAt - 1])) --numberAt;
     const std::optional<int> number = parseRank(role.substr(numberAt));
     const std::string_view word = role.substr(0, numberAt);
-    if (!number || word.empty() || contains(word, " ") || word.ends_with(".py:")) return 0;
-    if (word != "rank") {
+    if (!number) return 0;
+    if (word.size() != 4 || !standsAt(word, 0, "rank")) {
+        if (word.empty() || contains(word, " ") || word.ends_with(".py:")) return 0;
         source.localRank = number;
         source.role = role;
         if (word.ends_with(':')) source.host = word.substr(0, word.size() - 1);
@@ -110,7 +112,7 @@ std::size_t takeRole(std::string_view text, Source& source) {
         std::tie(source.localRank, source.hasBothRanks) = std::pair(source.rank, true);
     source.rank = number;
     source.rankMayBeLocal = isFirst;
-    return close + (text.substr(close, 3) == "]: " ? 3 : 2);
+    return close + (standsAt(text, close, "]: ") ? 3 : 2);
 }
 
 /// Ray's "(Actor pid=7, ip=10.0.0.2) ", and vLLM's "(VllmWorker rank=2 pid=7) ".
@@ -170,7 +172,10 @@ std::size_t takeLabel(std::string_view text, Source& source, bool followsLevel) 
         }
         return 0;
     };
-    if (text.starts_with('[')) return firstOf({takeRole, takeMpiTag, takePod});
+    if (text.starts_with('[')) {
+        const std::size_t length = takeRole(text, source);
+        return length > 0 ? length : firstOf({takeMpiTag, takePod});
+    }
     if (text.starts_with('(')) return takeActor(text, source);
     // Each of the others is a name before a colon or a bar.
     const std::string_view after = text.substr(nameAt(text).size());

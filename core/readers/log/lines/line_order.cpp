@@ -3,7 +3,6 @@
 #include "core/base/errors.h"
 #include "core/readers/log/lines/log_clock.h"
 #include "core/readers/log/lines/prefixes.h"
-#include "core/text/strings.h"
 
 namespace ranklane::logs {
 namespace {
@@ -29,7 +28,11 @@ struct Trend {
 bool runsBackwards(std::string_view held) {
     Trend outer;
     Trend inner;
-    const std::vector<std::string_view> lines = split(held, "\n");
+    std::vector<std::string_view> lines;
+    for (std::size_t at = 0, end = 0; at < held.size(); at = end + 1) {
+        end = std::min(held.find('\n', at), held.size());
+        if (end > at) lines.push_back(held.substr(at, end - at));
+    }
     std::size_t stamped = 0;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         // A service stamps every line, and the ranks of one file may well be out of order.
@@ -45,12 +48,12 @@ bool runsBackwards(std::string_view held) {
 }
 
 void giveInOrder(std::string_view held, const OnLine& onLine) {
-    while (!held.empty()) {
-        const auto end = static_cast<std::size_t>(
-            std::ranges::find_if(held, [](char c) { return c == '\r' || c == '\n'; }) -
-            held.begin());
-        onLine(held.substr(0, end), held[end] == '\n');
-        held.remove_prefix(end + 1);
+    for (std::size_t at = 0, feed = held.find('\n'); at < held.size();) {
+        if (feed < at) feed = held.find('\n', at);
+        std::string_view line = held.substr(at, feed - at);
+        line = line.substr(0, line.find('\r'));
+        at += line.size() + 1;
+        onLine(line, at - 1 == feed);
     }
 }
 

@@ -1,6 +1,8 @@
 #include "core/readers/log/lines/prefixes.h"
 
 #include "core/readers/log/lines/labels.h"
+#include "core/readers/log/lines/prefix_recipe.h"
+#include "core/text/digit_twins.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
@@ -28,7 +30,9 @@ bool isPlaceInCode(std::string_view word) {
 /// Takes one line's prefixes: a platform's, a launcher's and a logger's, in any order.
 class Peeler {
 public:
-    Peeler(std::string_view line, Source& source) : rest_(line), source_(source) {
+    /// It notes in `recipe`, if there is one, what it does that depends on the values of digits.
+    Peeler(std::string_view line, Source& source, PrefixRecipe* recipe = nullptr)
+        : rest_(line), source_(source), recipe_(recipe) {
         result_.record.text = line;
     }
 
@@ -45,7 +49,9 @@ private:
     bool takeOne() {
         const std::string_view text = rest_.substr(skipSpace(rest_, 0));
         if (text.empty()) return false;
-        if (const std::size_t length = takeLabel(text, source_, result_.record.level.has_value())) {
+        const bool followsLevel = result_.record.level.has_value();
+        if (const std::size_t length = takeLabel(text, source_, followsLevel)) {
+            if (recipe_ != nullptr) recipe_->addLabel(text, length, followsLevel);
             result_.record = {.text = rest_ = text.substr(length)};
             isInHead_ = false;
             return true;
@@ -59,7 +65,15 @@ private:
         return true;
     }
 
+    std::optional<Timestamp> stampIn(std::string_view text) {
+        const std::optional<Timestamp> stamp = findTimestamp(text);
+        if (recipe_ != nullptr) recipe_->addSearch(text, stamp);
+        return stamp;
+    }
+
+    /// `stamp` is the last that was found.
     void noteStamp(const Timestamp& stamp, std::string_view text) {
+        if (recipe_ != nullptr) recipe_->keepLastStamp();
         if (result_.stamp) {
             if (!result_.outerStamp) result_.outerStamp = result_.stamp;
             result_.record = {.text = text};
@@ -86,7 +100,7 @@ private:
     std::size_t takeStamp(std::string_view text) {
         if (!isDigit(text.front()) && (text.size() < 12 || !(isDigit(text[1]) || text[3] == ' ')))
             return 0;
-        const auto stamp = findTimestamp(text.substr(0, kLongestStamp));
+        const auto stamp = stampIn(text.substr(0, kLongestStamp));
         if (!stamp || stamp->first != 0) return 0;
         noteStamp(*stamp, text);
         const std::string_view after = text.substr(stamp->end);
@@ -119,7 +133,7 @@ private:
         const std::size_t close = text.substr(0, kLongestBracket).find(']');
         if (close == std::string_view::npos) return 0;
         const std::string_view inside = text.substr(1, close - 1);
-        const auto stamp = findTimestamp(inside);
+        const auto stamp = stampIn(inside);
         bool isOfLogger = stamp.has_value();
         if (stamp) noteStamp(*stamp, text);
         if (stamp && stamp->first == 0 && isLetter(inside.front()) && isDigit(inside[1]))
@@ -152,8 +166,8 @@ private:
         return close + 1;
     }
 
-    static bool startsWithStamp(std::string_view text) {
-        const auto stamp = findTimestamp(text.substr(0, kLongestStamp));
+    bool startsWithStamp(std::string_view text) {
+        const auto stamp = stampIn(text.substr(0, kLongestStamp));
         return stamp && stamp->first <= 1;
     }
 
@@ -207,14 +221,37 @@ private:
 
     std::string_view rest_;
     Source& source_;
+    PrefixRecipe* recipe_;
     Prefixed result_;
     bool isInHead_ = false;  ///< A time or a level has been taken since the last label.
 };
 
+/// Most lines have no twin, so a recipe is written only at the second.
+struct KnownPrefixes {
+    int seen = 0;
+    std::optional<PrefixRecipe> recipe;
+};
+
 }  // namespace
 
+Prefixed takeFurtherPrefixes(std::string_view text, Source& source) {
+    return Peeler(text, source).run();
+}
+
 Prefixed takePrefixes(std::string_view line, Source& source) {
-    return Peeler(line, source).run();
+    thread_local TwinMemo<KnownPrefixes> memo;
+    KnownPrefixes& known = memo.about(line);
+    Prefixed result;
+    if (known.recipe) {
+        if (known.recipe->follow(line, source, result)) return result;
+        source = {};
+    }
+    known.seen = std::min(known.seen + 1, 3);
+    if (known.seen != 2) return result = Peeler(line, source).run();
+    PrefixRecipe recipe(line);
+    result = Peeler(line, source, &recipe).run();
+    if (recipe.finish(result.record, source)) known.recipe = std::move(recipe);
+    return result;
 }
 
 std::size_t findGluedMessage(std::string_view body) {

@@ -12,9 +12,11 @@ struct Prefixed {
     std::optional<Timestamp> stamp;
 };
 
-/// Takes stacked prefixes off the start of `line` by their shape, and adds what they say of the
-/// writer to `source`.
+/// Takes stacked prefixes off the start of `line` by their shape, and puts what they say of the
+/// writer in `source`, which must be empty.
 Prefixed takePrefixes(std::string_view line, Source& source);
+/// Likewise for a message that is glued to another, whose `source` is known in part.
+Prefixed takeFurtherPrefixes(std::string_view text, Source& source);
 
 /// Where a message starts that is glued to other text; npos if none is.
 std::size_t findGluedMessage(std::string_view body);

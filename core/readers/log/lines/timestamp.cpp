@@ -27,9 +27,12 @@ namespace {
            (at == 0 || !isDigit(text[at - 1]));
 }
 
-int digits(std::string_view text, std::size_t at, std::size_t count) {
+/// They must lie within `text`.
+[[gnu::always_inline]] inline int digits(std::string_view text, std::size_t at, std::size_t count) {
     int value = 0;
-    for (const char c : text.substr(at, count)) value = isDigit(c) ? value * 10 + (c - '0') : value;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i)
+        value = isDigit(text[at + i]) ? value * 10 + (text[at + i] - '0') : value;
     return value;
 }
 
@@ -63,7 +66,7 @@ void takeNamedDate(std::string_view before, std::string_view text, Timestamp& st
 }
 
 void takeDate(std::string_view text, Timestamp& stamp) {
-    if (stamp.first == 0 || !contains(" T_-:", text.substr(stamp.first - 1, 1))) return;
+    if (stamp.first == 0 || !isAmong(text[stamp.first - 1], " T_-:")) return;
     const std::string_view before = text.substr(0, stamp.first - 1);
     const auto take = [&](std::size_t size) {
         return before.substr(stamp.first = before.size() - size);
@@ -85,7 +88,7 @@ void takeDate(std::string_view text, Timestamp& stamp) {
         stamp.midnight = midnightOf(1972, digits(date, 0, 2), digits(date, 3, 2));
     } else if (const std::size_t size = endsLike(before, "dddd") ? 4 : 3;
                endsLike(before, std::string_view("dddd", size)) && before.size() > size &&
-               contains("IWEF", before.substr(before.size() - size - 1, 1))) {
+               isAmong(before[before.size() - size - 1], "IWEF")) {
         // glog's level and day. PyTorch leaves out the month's zero.
         const std::string_view date = take(size + 1);
         stamp.midnight = midnightOf(1972, digits(date, 1, size - 2), digits(date, size - 1, 2));
@@ -97,12 +100,17 @@ void takeDate(std::string_view text, Timestamp& stamp) {
 void takeFraction(std::string_view text, Timestamp& stamp) {
     if (!fits(text.substr(stamp.end), ".d") && !fits(text.substr(stamp.end), ",ddd")) return;
     Nanos unit = kSecond;
-    for (++stamp.end; stamp.end < text.size() && isDigit(text[stamp.end]); ++stamp.end)
-        stamp.timeOfDay += (text[stamp.end] - '0') * (unit /= 10);
+    Nanos fraction = 0;
+    std::size_t at = stamp.end + 1;
+    for (; at < text.size() && isDigit(text[at]); ++at) fraction += (text[at] - '0') * (unit /= 10);
+    stamp.timeOfDay += fraction;
+    stamp.end = at;
 }
 
 void takeSuffix(std::string_view text, Timestamp& stamp) {
     const std::string_view rest = text.substr(stamp.end);
+    const std::string_view zone = rest.substr(standsAt(rest, 0, " ") ? 1 : 0);
+    if (zone.empty() || !isAmong(zone.front(), "APZUG+-")) return;
     const auto isWord = [&](std::string_view word) {
         return rest.starts_with(word) &&
                (rest.size() == word.size() || !isLetter(rest[word.size()]));
@@ -115,7 +123,6 @@ void takeSuffix(std::string_view text, Timestamp& stamp) {
         stamp.offset = 0;
         stamp.end += rest[0] == 'Z' ? 1 : 4;
     } else {
-        const std::string_view zone = withoutPrefix(rest, " ");
         const std::size_t size =
             fits(zone.substr(std::min<std::size_t>(1, zone.size())), "dd:dd") ? 6 : 5;
         if ((!zone.starts_with('+') && !zone.starts_with('-')) ||

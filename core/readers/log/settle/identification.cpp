@@ -31,13 +31,13 @@ public:
         takeLabels();
         takeLogFolder();
         takeFirstRank();
-        join();
+        joinWriters(writers_);
         takeCommunicatorRanks();
         takeTasks();
-        join();
+        joinWriters(writers_);
         takeGroupRanks();
         takeRankInName();
-        join();
+        joinWriters(writers_);
         takeLastRankOfLauncher();
         takePods();
         return std::move(writers_);
@@ -49,6 +49,7 @@ private:
     }
 
     void takeLabels() {
+        writers_.reserve(sources_.size());
         const bool firstRankIsLocal = std::ranges::any_of(sources_, &Source::hasBothRanks);
         for (const Source& source : sources_) {
             Writer writer{source.rank,        validUtf8(source.host), source.pid,
@@ -65,7 +66,9 @@ private:
         static const RE2 kPath(R"(((?:.*/)?attempt_\d+)/(\d{1,4})/[^/]+)", RE2::Latin1);
         std::string folder;
         int localRank = 0;
-        if (!RE2::FullMatch(builder_.trace().path, kPath, &folder, &localRank)) return;
+        const std::string& path = builder_.trace().path;
+        if (!contains(path, "attempt_") || !RE2::FullMatch(path, kPath, &folder, &localRank))
+            return;
         for (std::size_t i = 0; i < writers_.size(); ++i) {
             if (sources_[i].isNamed) continue;
             writers_[i].launcher = validUtf8(folder);
@@ -117,12 +120,6 @@ private:
             return;
         for (std::size_t i = 0; i < writers_.size(); ++i)
             writers_[i].host = validUtf8(sources_[i].pod);
-    }
-
-    void join() {
-        std::vector<Writer*> all;
-        for (Writer& writer : writers_) all.push_back(&writer);
-        joinWriters(all, {all.begin(), all.end()});
     }
 
     /// The largest communicator is the world's, unless its ranks repeat or labels say otherwise.

@@ -21,12 +21,16 @@ bool isLater(const LogContent& content, std::optional<Nanos> time, std::optional
     return time && than && *time - by > content.clock.caughtUp(*than);
 }
 
+std::uint64_t sourceAndFormOf(const StepLine& step) {
+    return std::uint64_t{step.form} << 32U | step.source;
+}
+
 }  // namespace
 
 bool Restarts::isRestart(const LogContent& content, const StepLine& step, Progress::Move move) {
     const StepForm& form = content.tables.forms[step.form];
     if (!step.step() || form.isAside || form.isSetUp) return false;
-    const auto [last, isFirst] = lastSteps_.try_emplace({step.source, step.form}, step.rawStep);
+    const auto [last, isFirst] = lastSteps_.try_emplace(sourceAndFormOf(step), step.rawStep);
     const bool wentBack = step.rawStep < std::exchange(last->second, step.rawStep);
     const bool isLateOutput =
         step.time() && endedAt_ && !isLater(content, step.time(), endedAt_, 0);
@@ -48,8 +52,7 @@ bool Restarts::trainsAgain(const LogContent& content, const StepLine& step, std:
     if (form.isAside || form.isSetUp || form.isUnnumbered || count.epoch.value_or(0) < 0)
         return false;
     const std::pair place(count.epoch.value_or(0), stated);
-    Course& own =
-        courses_.try_emplace({step.source, step.form}, Course{place, place}).first->second;
+    Course& own = courses_.try_emplace(sourceAndFormOf(step), Course{place, place}).first->second;
     const Course before = own;
     own = {own.first, place, step.time(), own.rises + (place > own.last ? 1 : 0)};
     // With no epoch to go by, a count may start over in each one.

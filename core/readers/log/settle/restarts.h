@@ -11,8 +11,7 @@ public:
     bool isRestart(const LogContent& content, const StepLine& step, Progress::Move move);
     bool isRestart(const LogContent& content, const Record& record, const Match& event);
     /// Whether a training begins anew, though nothing has ended the one before. `stated` and
-    /// `count`
-    /// are as its line gives them.
+    /// `count` are as its line gives them.
     bool trainsAgain(const LogContent& content, const StepLine& step, std::int64_t stated,
                      const Count& count);
     /// At a traceback's start.
@@ -48,9 +47,9 @@ private:
         std::optional<Nanos> lastTime;
         std::int64_t rises = 0;
     };
-    std::map<std::pair<SourceId, std::uint32_t>, Course> courses_;
+    std::unordered_map<std::uint64_t, Course> courses_;          ///< By source and form.
+    std::unordered_map<std::uint64_t, std::int64_t> lastSteps_;  ///< Likewise.
     std::optional<Nanos> endedAt_;
-    std::map<std::pair<SourceId, std::uint32_t>, std::int64_t> lastSteps_;
     std::map<int, Nanos> timedOutAt_;
     std::map<std::pair<SourceId, std::string>, Nanos> failedAt_;
     std::set<SourceId> raised_;

@@ -14,17 +14,21 @@ public:
     void run() {
         forEachLine([&](const StepLine& line) { survey(line); });
         forEachLine([&](const StepLine& line) { add(line); });
+        builder_.trace().series.reserve(writers_.size());
         for (auto& [key, writer] : writers_)
             builder_.trace().series.push_back(std::move(writer).finish());
     }
 
 private:
+    using Writers = std::map<std::vector<std::uint32_t>, SeriesWriter>;
+
     /// What is known of a name from all its lines.
     struct Use {
         std::uint32_t lines = 0;
         bool isOfStep = false;
         bool varies = false;
         double first = 0;
+        std::array<std::optional<std::uint32_t>, 3> columns;  ///< As in `columnOf`.
 
         /// A setting is printed once, or by every rank alike.
         bool isSeries() const { return isOfStep || (lines > 1 && varies); }
@@ -52,6 +56,7 @@ private:
         hasDrawnSteps_ = hasDrawnSteps_ || isDrawnStep(line);
         hasFinerCount_ = hasFinerCount_ || countsTraining(line);
         for (std::size_t i = line.firstMetric; i < line.firstMetric + line.metricCount; ++i) {
+            if (tables_.metricIds[i] >= uses_.size()) uses_.resize(tables_.metricIds[i] + 1);
             Use& use = uses_[tables_.metricIds[i]];
             if (use.lines++ == 0) use.first = tables_.metricValues[i];
             use.varies = use.varies || tables_.metricValues[i] != use.first;
@@ -89,13 +94,13 @@ private:
     /// An evaluation's loss and an epoch's mean are other series than the loss of a step.
     std::uint32_t columnOf(std::uint32_t id, const StepForm& form, bool isDrawn) {
         const bool isOfEpoch = form.countsEpochs && hasFinerCount_;
-        const int kind = form.isAside && !isDrawn ? 1 : (isOfEpoch ? 2 : 0);
-        const auto [column, isNew] = columns_.try_emplace({id, kind});
-        if (!isNew) return column->second;
+        const std::size_t kind = form.isAside && !isDrawn ? 1 : (isOfEpoch ? 2 : 0);
+        std::optional<std::uint32_t>& column = uses_[id].columns.at(kind);
+        if (column) return *column;
         std::string name(tables_.metricNames[id]);
         if (kind == 1 && !containsAny(name, {"val", "test", "train"})) name.insert(0, "eval ");
         if (kind == 2 && !containsAny(name, {"val", "test", "epoch"})) name.insert(0, "epoch ");
-        return column->second = builder_.seriesColumn({name});
+        return column.emplace(builder_.seriesColumn({name}));
     }
 
     void add(const StepLine& line) {
@@ -104,7 +109,9 @@ private:
         const RowPlace place = placeOf(line);
         const StepForm& form = tables_.forms[line.form];
         const bool isDrawn = isDrawnStep(line);
-        key_ = {line.source, isDrawn ? builder_.trace().steps[line.drawn].lane : kNone};
+        key_.resize(2);
+        key_[0] = line.source;
+        key_[1] = isDrawn ? builder_.trace().steps[line.drawn].lane : kNone;
         values_.clear();
         for (std::size_t i = line.firstMetric; i < line.firstMetric + line.metricCount; ++i) {
             if (!uses_[tables_.metricIds[i]].isSeries()) continue;
@@ -112,33 +119,36 @@ private:
             values_.push_back(tables_.metricValues[i]);
         }
         if (values_.empty()) return;
-        auto writer = writers_.find(key_);
-        if (writer == writers_.end()) {
-            SeriesTable table{
-                .hasTimes = hasDrawnSteps_,
-                .countsEpochs = form.countsEpochs && !hasFinerCount_,
-                .writer = line.source,
-                .section = static_cast<std::uint32_t>(builder_.trace().sections.size() - 1),
-                .columns = {key_.begin() + 2, key_.end()}};
-            writer = writers_.try_emplace(key_, std::move(table), builder_.cache()).first;
-        }
-        writer->second.add(place, values_);
+        Writers::value_type*& latest = latestOf_[line.source];
+        if (latest == nullptr || latest->first != key_) latest = &writerOf(line, form);
+        latest->second.add(place, values_);
+    }
+
+    Writers::value_type& writerOf(const StepLine& line, const StepForm& form) {
+        if (const auto known = writers_.find(key_); known != writers_.end()) return *known;
+        SeriesTable table{
+            .hasTimes = hasDrawnSteps_,
+            .countsEpochs = form.countsEpochs && !hasFinerCount_,
+            .writer = line.source,
+            .section = static_cast<std::uint32_t>(builder_.trace().sections.size() - 1),
+            .columns = {key_.begin() + 2, key_.end()}};
+        return *writers_.try_emplace(key_, std::move(table), builder_.cache()).first;
     }
 
     const std::deque<StepLine>& steps_;
     const std::deque<StepLine>& readings_;
     const StepTables& tables_;
     TraceBuilder& builder_;
-    std::unordered_map<std::uint32_t, Use> uses_;
+    std::vector<Use> uses_;  ///< By name.
     bool hasDrawnSteps_ = false;
     bool hasFinerCount_ = false;
     RowPlace last_;
     std::int64_t stride_ = 1;
     std::optional<Nanos> firstStart_;
-    std::map<std::pair<std::uint32_t, int>, std::uint32_t> columns_;
     std::vector<std::uint32_t> key_;  ///< A source, a lane, and then the columns.
     std::vector<double> values_;
-    std::map<std::vector<std::uint32_t>, SeriesWriter> writers_;
+    Writers writers_;
+    std::unordered_map<std::uint32_t, Writers::value_type*> latestOf_;  ///< By source.
 };
 
 }  // namespace

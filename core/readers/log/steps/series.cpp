@@ -36,13 +36,17 @@ Lines chooseStepLines(std::deque<StepLine>& lines, const StepTables& tables) {
     using Origin = StepForm::Origin;
     const std::optional<std::uint32_t> bar = longestBar(lines, tables);
     std::map<std::pair<std::string_view, bool>, Lines> forms;
+    std::pair<std::uint32_t, Lines*> latest(0, nullptr);
     for (StepLine& line : lines) {
         const StepForm& form = tables.forms[line.form];
-        if (line.step() && (form.origin == Origin::Text || line.form == bar))
-            forms[{form.series.empty() || form.countsEpochs ? std::string_view(form.words)
-                                                            : "named series",
-                   form.isAside}]
-                .push_back(&line);
+        if (!line.step() || (form.origin != Origin::Text && line.form != bar)) continue;
+        if (latest.second == nullptr || latest.first != line.form) {
+            const bool isNamed = !form.series.empty() && !form.countsEpochs;
+            latest = {
+                line.form,
+                &forms[{isNamed ? "named series" : std::string_view(form.words), form.isAside}]};
+        }
+        latest.second->push_back(&line);
     }
     std::size_t most = 0;
     for (const auto& [form, candidates] : forms) most = std::max(most, candidates.size());

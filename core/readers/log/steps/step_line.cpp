@@ -5,6 +5,7 @@
 #include "core/readers/log/steps/fields.h"
 #include "core/readers/log/steps/line_plan.h"
 #include "core/readers/log/steps/metric_names.h"
+#include "core/text/digit_twins.h"
 #include "core/text/strings.h"
 #include "core/text/units.h"
 
@@ -74,11 +75,19 @@ const LinePlan& planOf(std::string_view text, const std::vector<Field>& fields,
 
 const KnownLine& takeApart(std::string_view text, StepTables& tables) {
     for (KnownLine& known : tables.recent) {
-        if (known.adopt(text)) return known;
+        if (known.text.size() == text.size() && known.adopt(text)) return known;
     }
     KnownLine& known = tables.recent.at(tables.oldestRecent++ % tables.recent.size());
     known.text = text;
     known.fields = findFields(text);
+    known.digitsInWords.clear();
+    auto field = known.fields.begin();
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (field != known.fields.end() && at == field->numberAt)
+            at = (field++)->numberEnd - 1;
+        else if (isDigit(text[at]))
+            known.digitsInWords.push_back(at);
+    }
     known.plan = planOf(text, known.fields, tables);
     return known;
 }
@@ -86,23 +95,15 @@ const KnownLine& takeApart(std::string_view text, StepTables& tables) {
 }  // namespace
 
 bool KnownLine::adopt(std::string_view other) {
-    if (other.size() != text.size()) return false;
-    const std::string_view own = text;
-    std::size_t at = 0;
-    for (const Field& field : fields) {
-        if (own.substr(at, field.numberAt - at) != other.substr(at, field.numberAt - at))
-            return false;
-        for (at = field.numberAt; at < field.numberEnd; ++at) {
-            if (own[at] != other[at] && !(isDigit(own[at]) && isDigit(other[at]))) return false;
-        }
-    }
-    if (own.substr(at) != other.substr(at)) return false;
+    if (!areTwins(text, other) ||
+        std::ranges::any_of(digitsInWords, [&](std::size_t at) { return text[at] != other[at]; }))
+        return false;
     for (Field& field : fields) {
-        auto digit = field.number.begin();
-        for (const char c : other.substr(field.numberAt, field.numberEnd - field.numberAt)) {
-            if (!isDigit(c)) continue;
-            digit = std::find_if(digit, field.number.end(), isDigit);
-            *digit++ = c;
+        // From the end, since a sign may stand before it.
+        char* copy = field.number.data() + field.number.size();
+        for (std::size_t at = field.numberEnd, first = field.numberAt; at-- > first;) {
+            if (other[at] != ',') --copy;
+            if (isDigit(other[at])) *copy = other[at];
         }
     }
     return true;
@@ -158,8 +159,8 @@ std::optional<ParsedStep> parseStepLine(const Record& record, StepTables& tables
     };
     if (plan.step) line.rawStep = numberAt(plan.step).value_or(0);
     parsed.count = {numberAt(plan.total), numberAt(plan.epoch), numberAt(plan.epochs)};
-    if (plan.step &&
-        isOneOf(text.substr(fields[*plan.step].numberEnd, 2), {"K ", "K,", "k ", "k,"})) {
+    const std::string_view suffix = plan.step ? text.substr(fields[*plan.step].numberEnd) : "";
+    if (suffix.size() >= 2 && isAmong(suffix[0], "Kk") && isAmong(suffix[1], " ,")) {
         parsed.count.rounding = 1000;
         line.rawStep *= parsed.count.rounding;
     }

@@ -80,6 +80,7 @@ struct LinePlan {
 struct KnownLine {
     std::string text;
     std::vector<Field> fields;
+    std::vector<std::size_t> digitsInWords;  ///< Their places. "top1" and "top5" are two names.
     LinePlan plan;
 
     /// If `other` is such a line, `fields` get its numbers.
