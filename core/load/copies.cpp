@@ -52,8 +52,8 @@ std::vector<std::pair<Nanos, double>> samplesOf(DetailReader& detail, std::uint3
 }
 
 bool haveEqualSeries(const SeriesTable& a, const SeriesTable& b) {
-    const auto isSame = [](const SeriesTable::Chunk& one, const SeriesTable::Chunk& other) {
-        return one.block->as<ByteBlock>()->bytes == other.block->as<ByteBlock>()->bytes;
+    const auto isSame = [&](const SeriesTable::Chunk& one, const SeriesTable::Chunk& other) {
+        return a.rowsOf(one)->bytes == b.rowsOf(other)->bytes;
     };
     return std::tie(a.host, a.gpu, a.busId) == std::tie(b.host, b.gpu, b.busId) &&
            std::ranges::equal(a.chunks, b.chunks, isSame);

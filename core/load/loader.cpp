@@ -13,8 +13,7 @@
 #include "core/load/index_sources.h"
 #include "core/load/joint_kernels.h"
 #include "core/load/log_parts.h"
-#include "core/load/log_rescan.h"
-#include "core/load/read_trace.h"
+#include "core/load/read_input.h"
 #include "core/readers/host_list.h"
 #include "core/text/secrets.h"
 #include "core/text/strings.h"
@@ -24,8 +23,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int kDeepestArchive = 3;
-constexpr std::uint64_t kLargestSmallPart = std::uint64_t{64} << 20;
-constexpr std::uint64_t kSmallPartsOfJob = 64;
 constexpr const char* kExportReason = "it is a trace that Ranklane exported";
 
 class Loader {
@@ -69,18 +66,8 @@ public:
     }
 
 private:
-    /// Why a file is read that the user's paths do not hold.
-    enum class Cause : std::uint8_t { Asked, SourceChanged, SourceIsNew };
-
-    struct Input {
-        std::string path;
-        std::size_t root = 0;
-        bool named = false;
-        Cause cause = Cause::Asked;
-        int archiveDepth = 0;
-        /// Only its summary is needed, and reading it again would cost the job little.
-        bool isSmallPart = false;
-    };
+    using Input = LoadInput;
+    using Cause = LoadInput::Cause;
 
     /// An export repeats the job beside it, so it counts only where there is nothing else.
     struct Export {
@@ -94,10 +81,8 @@ private:
     }
 
     void load(const FoundFile& file, Cause cause = Cause::Asked) {
-        const bool isSmallPart = !options_.logs.drawsEachStep && !options_.growing &&
-                                 file.size > 0 && file.size <= kLargestSmallPart &&
-                                 file.size < progress_.bytesInAll / kSmallPartsOfJob;
-        const Input input{file.path.string(), file.root, file.named, cause, 0, isSmallPart};
+        Input input{file.path.string(), file.root, file.named, cause};
+        input.isSmallPart = isSmallPart(file.size, progress_.bytesInAll);
         std::uint64_t bytesRead = 0;
         std::uint64_t reported = 0;
         const auto count = [&](std::size_t bytes) {
@@ -225,43 +210,9 @@ private:
         return nullptr;
     }
 
-    /// `bytesRead` counts those that `stream` takes from its file.
     std::shared_ptr<Trace> read(const Input& input, const DecodedStream& stream,
                                 const std::uint64_t* bytesRead = nullptr) {
-        options_.cancel.check();
-        const bool onDisk = stream.unchanged && input.archiveDepth == 0;
-        ReadContext context{*stream.bytes,
-                            cores_,
-                            options_.cancel,
-                            onDisk ? input.path : "",
-                            options_.chunkBytes,
-                            options_.kernels,
-                            options_.keepsDumpDetail || !onDisk,
-                            options_.logs};
-        context.logs.keepsText = !onDisk || bytesRead == nullptr || !input.isSmallPart;
-        if (options_.growing && onDisk && bytesRead != nullptr &&
-            GrowingLogs::mayGrow(input.path)) {
-            context.keepScan = [&](logs::LogScan&& scan, TraceBuilder& builder) {
-                options_.growing->keep(input.path, *bytesRead, std::move(scan), builder);
-            };
-        }
-        std::shared_ptr<Trace> trace =
-            readTrace(context, input.path, options_.budget ? options_.budget->cache() : nullptr);
-        trace = withCurrentRules(std::move(trace), options_.logs);
-        const bool lacksDetail = (!context.keepsDumpArgs && trace->isDump) ||
-                                 (!context.logs.keepsText && !trace->pages.empty());
-        if (lacksDetail && trace->indexedFrom.empty())
-            leaveDetailOnDisk(*trace, bytesRead == nullptr ? 0 : *bytesRead, options_.logs);
-        if (input.cause == Cause::SourceChanged)
-            trace->notes.add(
-                "index-outdated",
-                "This file has changed since it was indexed, and was read in place of its index.");
-        if (input.cause == Cause::SourceIsNew)
-            trace->notes.add("not-indexed",
-                             "This file lies in a folder that was indexed, but has no index, so it "
-                             "was read itself.");
-        MemoryBudget::admit(*trace);
-        return trace;
+        return readInput(input, stream, bytesRead, options_, cores_);
     }
 
     void accept(const Input& input, const std::shared_ptr<Trace>& trace) {

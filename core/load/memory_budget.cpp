@@ -24,9 +24,10 @@ std::size_t summaryBytes(const Trace& trace) {
     for (const PackedStack& stack : trace.stacks) bytes += stack.size() * sizeof(PackedFrame);
     for (const std::string& name : trace.frameNames) bytes += sizeof(std::string) + name.size();
     for (const SeriesTable& table : trace.series) {
+        for (const SeriesTable::Chunk& chunk : table.chunks)
+            bytes += sizeof(chunk) + (chunk.block ? 2 * sizeof(Block) : chunk.packed.size());
         // A curve keeps a time and a float for each sample, but a GPU's samples only join a band.
-        bytes += table.chunks.size() * (sizeof(SeriesTable::Chunk) + 2 * sizeof(Block)) +
-                 (table.isOfGpu ? 0 : table.rowCount() * table.columns.size() * 12);
+        bytes += table.isOfGpu ? 0 : table.rowCount() * table.columns.size() * 12;
     }
     return bytes;
 }

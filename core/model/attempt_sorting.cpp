@@ -3,6 +3,8 @@
 #include <numeric>
 #include <set>
 
+#include "core/base/sort_unique.h"
+
 namespace ranklane {
 namespace {
 
@@ -28,8 +30,9 @@ struct AttemptDraft : SortedAttempt {
         folders.insert(capture.folder);
         showsFailure = showsFailure || capture.showsFailure;
         if (const auto rank = capture.group().rank) {
+            // Ranks mostly come in order.
             auto& [first, last] =
-                ends.try_emplace({*rank, capture.series()}, &capture, &capture).first->second;
+                ends.try_emplace(ends.end(), {*rank, capture.series()}, &capture, &capture)->second;
             if (capture.range.end < first->range.end) first = &capture;
             if (capture.range.end >= last->range.end) last = &capture;
         }
@@ -111,7 +114,7 @@ std::vector<AttemptDraft> layersOf(std::span<AttemptDraft> episode) {
 }
 
 std::vector<AttemptDraft> joinEpisodes(std::vector<AttemptDraft> units) {
-    std::ranges::stable_sort(units, {}, [](const AttemptDraft& unit) { return unit.range.start; });
+    sortIfNeeded(units, [](const AttemptDraft& unit) { return unit.range.start; });
     std::vector<AttemptDraft> attempts;
     std::vector<std::size_t> open;  // Those that the episode before is part of.
     for (auto first = units.begin(); first != units.end();) {
@@ -197,9 +200,8 @@ std::vector<SortedAttempt> sortIntoAttempts(std::span<const Capture* const> capt
     }
     std::vector<AttemptDraft> drafts = joinEpisodes(std::move(timed));
     // The kernel's log goes on through all attempts, so it comes last and makes none.
-    std::ranges::stable_sort(others, {}, [](const AttemptDraft& unit) {
-        return std::pair(unit.isOfKernel, !unit.number);
-    });
+    sortIfNeeded(others,
+                 [](const AttemptDraft& unit) { return std::pair(unit.isOfKernel, !unit.number); });
     for (AttemptDraft& unit : others) joinByFolderAndTime(drafts, std::move(unit));
 
     std::vector<SortedAttempt> attempts;

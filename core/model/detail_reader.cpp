@@ -5,14 +5,46 @@ namespace ranklane {
 std::shared_ptr<const SliceBlock> DetailReader::slices(LaneId lane, std::uint32_t index,
                                                        std::size_t block) {
     const BlockPointer& wanted = row(lane, index).blocks[block];
-    // Neighbouring blocks get two places, since work at their border needs both in turn.
-    auto& [held, content] =
-        recent_[(2 * (std::size_t{lane} * 23 + index) + block % 2) % recent_.size()];
-    if (held != wanted.get()) {
-        content = fetch<SliceBlock>(wanted);
-        held = content ? wanted.get() : nullptr;
+    Recent& recent = recentOf(lane, index, block);
+    if (recent.block != wanted.get()) {
+        std::shared_ptr<const SliceBlock> content = fetch<SliceBlock>(wanted);
+        recent = {content ? wanted.get() : nullptr, std::move(content),
+                  static_cast<std::uint32_t>(block)};
     }
-    return content;
+    return recent.content;
+}
+
+std::optional<DetailReader::Near> DetailReader::findNear(LaneId lane, std::uint32_t index,
+                                                         Nanos time) {
+    const Row& own = row(lane, index);
+    const std::span<const Run> parts = own.outline.leaves();
+    if (parts.empty() || time < parts.front().start || time > parts.back().end) return Near();
+    for (const std::size_t parity : {0, 1}) {
+        Recent& recent = recentOf(lane, index, parity);
+        if (recent.number >= own.blocks.size() || recent.block != own.blocks[recent.number].get())
+            continue;
+        const std::span<const Slice> all = recent.content->tree.slices();
+        const std::size_t firstPart = recent.number * Row::kPartsInBlock;
+        if ((firstPart > 0 && parts[firstPart - 1].end >= time) ||
+            (firstPart + Row::kPartsInBlock < parts.size() &&
+             parts[firstPart + Row::kPartsInBlock].start <= time))
+            continue;
+        const auto isBefore = [&](const Slice& slice) { return slice.end < time; };
+        constexpr std::size_t kReach = 8;
+        std::span<const Slice> searched = all.subspan(recent.cursor);
+        if (recent.cursor > 0 && !isBefore(all[recent.cursor - 1]))
+            searched = all.first(recent.cursor);
+        else if (searched.size() > kReach && !isBefore(searched[kReach]))
+            searched = searched.first(kReach);
+        const Slice* const first =
+            std::to_address(std::ranges::partition_point(searched, isBefore));
+        const Slice* const last = std::find_if(
+            first, all.data() + all.size(), [&](const Slice& slice) { return slice.start > time; });
+        recent.cursor = static_cast<std::uint32_t>(first - all.data());
+        return Near{static_cast<std::uint32_t>(recent.number * Row::kBlockSize + recent.cursor),
+                    {first, last}};
+    }
+    return std::nullopt;
 }
 
 std::pair<std::size_t, std::size_t> DetailReader::blocksTouching(const Row& row, TimeRange range) {

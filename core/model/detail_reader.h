@@ -54,6 +54,16 @@ public:
         }
     }
 
+    /// Like `forEach` at one moment, and far cheaper where that is near the last one asked of the
+    /// row. `visit` must not read slices itself.
+    template <class Visit>
+    void forEachAt(LaneId lane, std::uint32_t index, Nanos time, Visit&& visit) {
+        const std::optional<Near> near = findNear(lane, index, time);
+        if (!near) return forEach(lane, index, {time, time}, visit);
+        std::uint32_t place = near->first;
+        for (const Slice& slice : near->slices) visit(PlacedSlice{{lane, index, place++}, slice});
+    }
+
     /// As IntervalTree::visit. It reads only blocks that are too wide for the grain;
     /// `onMissing(Run)` stands in for those that the source withholds.
     template <class OnSlice, class OnRun, class OnMissing>
@@ -87,6 +97,23 @@ public:
     std::string_view args(ArgsId id) { return args_.text(id); }
 
 private:
+    struct Recent {
+        const Block* block = nullptr;
+        std::shared_ptr<const SliceBlock> content;
+        std::uint32_t number = 0;  ///< Of the block in its row.
+        std::uint32_t cursor = 0;  ///< Where `findNear` last ended in it.
+    };
+    struct Near {
+        std::uint32_t first = 0;
+        std::span<const Slice> slices;
+    };
+
+    Recent& recentOf(LaneId lane, std::uint32_t index, std::size_t block) {
+        // Neighbouring blocks get two places, since work at their border needs both in turn.
+        return recent_[(2 * (std::size_t{lane} * 23 + index) + block % 2) % recent_.size()];
+    }
+    /// The slices at `time`, if they lie in one block that is at hand.
+    std::optional<Near> findNear(LaneId lane, std::uint32_t index, Nanos time);
     template <class Content>
     std::shared_ptr<const Content> fetch(const BlockPointer& block) const {
         return std::static_pointer_cast<const Content>(source_ ? source_(block) : block->get());
@@ -97,7 +124,7 @@ private:
     DetailPointer detail_;
     Source source_;
     ArgsReader args_;
-    std::array<std::pair<const Block*, std::shared_ptr<const SliceBlock>>, 128> recent_;
+    std::array<Recent, 128> recent_;
 };
 
 /// Calls `visit(PlacedSlice)` for a lane's finished spans of `kinds` that touch `range`, as

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/parallel.h"
 #include "core/base/sort_unique.h"
 #include "core/model/attempt_sorting.h"
 #include "core/model/job.h"
@@ -65,8 +66,8 @@ void Job::assignRanks(const Captures& captures) {
             const LaneGroup& own = capture.group();
             if (own.rank) {
                 const std::string title = fmt::format("Rank {}", *own.rank);
-                known.try_emplace(*own.rank, JobRank{own.rank, title, title})
-                    .first->second.parts.push_back(capture.ref);
+                known.try_emplace(known.end(), *own.rank, JobRank{own.rank, title, title})
+                    ->second.parts.push_back(capture.ref);
                 continue;
             }
             const std::string name = own.owner.empty() ? capture.trace->fileName() : own.owner;
@@ -80,6 +81,7 @@ void Job::assignRanks(const Captures& captures) {
                                .parts = {capture.ref}});
         }
     }
+    ranks_.reserve(known.size() + unknown.size());
     for (auto& [number, rank] : known) ranks_.push_back(std::move(rank));
     std::ranges::move(unknown, std::back_inserter(ranks_));
     for (RankSlot slot = 0; slot < ranks_.size(); ++slot) {
@@ -93,7 +95,7 @@ void Job::addAttempt(SortedAttempt sorted, LaunchId launch) {
     Attempt attempt{sorted.number.value_or(0), sorted.range, sorted.worldSize,
                     static_cast<WorkerId>(workers_.size())};
     attempt.launch = launch;
-    std::ranges::sort(sorted.captures, {}, [&](const Capture* capture) {
+    sortIfNeeded(sorted.captures, [&](const Capture* capture) {
         return std::pair(slotOf(capture->ref), placeInWorker(*capture));
     });
     std::vector<std::pair<WorkerId, const Capture*>> profiles;
@@ -139,14 +141,16 @@ void Job::assignAttempts(const Captures& captures,
         placeEmptyDump(worker, captures);
         describeWorker(worker, captures);
         supersedeDumps(worker);
-        const GroupRef first = worker.captures.front();
-        workerKeys_.push_back(ranks_[worker.slot].key + " @" +
-                              fingerprintOf(captures[first.trace][first.group]));
     }
+    workerKeys_.resize(workers_.size());
+    parallelForMany(workers_.size(), [&](std::size_t id) {
+        const GroupRef first = workers_[id].captures.front();
+        workerKeys_[id] = fmt::format("{} @{}", ranks_[workers_[id].slot].key,
+                                      fingerprintOf(captures[first.trace][first.group]));
+    });
     // A profile says more than a dump, so it comes first.
     for (JobRank& rank : ranks_)
-        std::ranges::stable_partition(rank.parts,
-                                      [&](GroupRef ref) { return !trace(ref.trace).isDump; });
+        sortIfNeeded(rank.parts, [&](GroupRef ref) { return trace(ref.trace).isDump; });
     if (attempts_.size() > 1) {
         notes_.add("several-attempts",
                    "The files seem to be from several starts of the job, by their folders, times, "

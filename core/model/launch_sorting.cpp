@@ -3,6 +3,8 @@
 #include <map>
 #include <ranges>
 
+#include "core/base/parallel.h"
+#include "core/base/sort_unique.h"
 #include "core/model/attempt_sorting.h"
 #include "core/model/launch_draft.h"
 #include "core/model/launch_names.h"
@@ -83,6 +85,7 @@ void keepTrueTimesOfChange(std::vector<LaunchDraft>& drafts, bool hasDatedRecord
 /// The two streams of a program, and the files of one scheduled job, need no times to go together.
 std::vector<LaunchDraft> joinByName(std::vector<LaunchDraft> drafts, bool byId) {
     std::vector<LaunchDraft> joined;
+    joined.reserve(drafts.size());
     std::map<std::pair<std::string, std::uint32_t>, std::size_t> byKey;
     for (LaunchDraft& draft : drafts) {
         const std::string& name = byId ? draft.jobId : draft.family;
@@ -106,32 +109,36 @@ std::optional<Nanos> timeOf(const LaunchDraft& draft) {
 
 /// One with no time follows the job with the next lower id. With no id either, it is the latest.
 void putInOrder(std::vector<LaunchDraft>& drafts) {
-    std::ranges::stable_sort(drafts, [](const LaunchDraft& a, const LaunchDraft& b) {
+    const auto isEarlier = [](const LaunchDraft& a, const LaunchDraft& b) {
         return a.jobId != b.jobId ? naturalLess(a.jobId, b.jobId) : a.superseded > b.superseded;
-    });
+    };
+    if (!std::ranges::is_sorted(drafts, isEarlier)) std::ranges::stable_sort(drafts, isEarlier);
     // Ids count up, and a time in a name or on a disk says less than they do.
     const bool goesById =
         std::ranges::none_of(drafts, [](const LaunchDraft& each) { return each.jobId.empty(); }) &&
         std::ranges::any_of(drafts, [](const LaunchDraft& each) { return each.range.empty(); });
     if (goesById) return;
-    std::vector<std::pair<Nanos, LaunchDraft>> timed;
+    std::vector<std::pair<Nanos, LaunchDraft*>> timed;
     Nanos last = -kOpenEnd;
     for (LaunchDraft& draft : drafts) {
         const std::optional<Nanos> own = timeOf(draft);
         if (own && !draft.jobId.empty()) last = *own;
-        timed.emplace_back(own.value_or(draft.jobId.empty() ? kOpenEnd : last), std::move(draft));
+        timed.emplace_back(own.value_or(draft.jobId.empty() ? kOpenEnd : last), &draft);
     }
     // Whatever their times say, the launches of one file keep its order.
     std::ranges::stable_sort(timed, std::greater(),
-                             [](const auto& each) { return each.second.superseded; });
+                             [](const auto& each) { return each.second->superseded; });
     std::map<std::uint32_t, Nanos> nextInFile;
     for (auto& [time, draft] : timed | std::views::reverse) {
-        for (const std::uint32_t trace : draft.traces)
+        for (const std::uint32_t trace : draft->traces)
             time = std::min(time, nextInFile.try_emplace(trace, time).first->second);
-        for (const std::uint32_t trace : draft.traces) nextInFile[trace] = time;
+        for (const std::uint32_t trace : draft->traces) nextInFile[trace] = time;
     }
-    std::ranges::stable_sort(timed, {}, &std::pair<Nanos, LaunchDraft>::first);
-    for (std::size_t i = 0; i < timed.size(); ++i) drafts[i] = std::move(timed[i].second);
+    std::ranges::stable_sort(timed, {}, &std::pair<Nanos, LaunchDraft*>::first);
+    std::vector<LaunchDraft> ordered;
+    ordered.reserve(timed.size());
+    for (const auto& [time, draft] : timed) ordered.push_back(std::move(*draft));
+    drafts = std::move(ordered);
 }
 
 std::vector<LaunchDraft> joinLogs(std::vector<LaunchDraft> drafts) {
@@ -191,7 +198,7 @@ LaunchDraft* launchThatLeft(std::vector<LaunchDraft>& launches, TimeRange record
 }
 
 void addRecords(std::vector<LaunchDraft> records, std::vector<LaunchDraft>& launches) {
-    std::ranges::stable_sort(records, {}, [](const LaunchDraft& each) { return each.range.start; });
+    sortIfNeeded(records, [](const LaunchDraft& each) { return each.range.start; });
     std::vector<LaunchDraft> own;
     for (LaunchDraft& record : records) {
         if (LaunchDraft* launch = launchThatLeft(launches, record.range)) {
@@ -223,11 +230,16 @@ SortedLaunches sortIntoLaunches(std::span<const std::shared_ptr<const Trace>> tr
         if (traces[t]->pages.empty() && datings[t].hasDatedSlices && !traces[t]->view.empty())
             records.push_back(draftOfRecord(*traces[t], t, datings[t]));
     };
-    for (std::uint32_t t = 0; t < traces.size(); ++t) {
+    std::vector<std::vector<LaunchDraft>> ofLogs(traces.size());
+    parallelForMany(traces.size(), [&](std::size_t t) {
         const Trace& trace = *traces[t];
         if (!trace.pages.empty() && trace.format != "stacks" && !trace.isKernelLog())
-            std::ranges::move(draftsOfLog(trace, t, datings[t]), std::back_inserter(logs));
-        else if (!recordingOf(trace.originalPath()).empty())
+            ofLogs[t] = draftsOfLog(trace, static_cast<std::uint32_t>(t), datings[t]);
+    });
+    for (std::uint32_t t = 0; t < traces.size(); ++t) {
+        if (!ofLogs[t].empty())
+            std::ranges::move(std::exchange(ofLogs[t], {}), std::back_inserter(logs));
+        else if (!recordingOf(traces[t]->originalPath()).empty())
             recorded.push_back(t);
         else
             addRecord(t);

@@ -4,8 +4,13 @@
 #include <cmath>
 #include <utility>
 
+#include "core/model/packed_rows.h"
+
 namespace ranklane {
 namespace {
+
+/// Packed rows cannot go to disk, so only those are packed that then take little more than a Block.
+constexpr std::size_t kMostPackedBytes = 4096;
 
 template <class T>
 char* putInRow(char* at, T value) {
@@ -19,6 +24,12 @@ TimeRange SeriesTable::times() const {
     TimeRange all;
     for (const Chunk& chunk : chunks) all.include(chunk.times);
     return all;
+}
+
+std::shared_ptr<const ByteBlock> SeriesTable::rowsOf(const Chunk& chunk) const {
+    if (chunk.block) return std::static_pointer_cast<const ByteBlock>(chunk.block->borrow());
+    return std::make_shared<const ByteBlock>(BlockContent::Type::Scratch,
+                                             unpackRows(chunk.packed, chunk.rows, rowBytes()));
 }
 
 void SeriesWriter::add(RowPlace place, std::span<const double> values) {
@@ -43,9 +54,13 @@ void SeriesWriter::add(RowPlace place, std::span<const double> values) {
 void SeriesWriter::seal() {
     if (open_.rows == 0) return;
     bytes_.resize(open_.rows * table_.rowBytes());
-    bytes_.shrink_to_fit();
-    open_.block = cache_->hold(
-        std::make_shared<const ByteBlock>(BlockContent::Type::Scratch, std::exchange(bytes_, {})));
+    if (!table_.isOfGpu && bytes_.size() <= kMostPackedBytes) {
+        open_.packed = packRows(std::exchange(bytes_, {}), table_.rowBytes());
+    } else {
+        bytes_.shrink_to_fit();
+        open_.block = cache_->hold(std::make_shared<const ByteBlock>(BlockContent::Type::Scratch,
+                                                                     std::exchange(bytes_, {})));
+    }
     table_.chunks.push_back(std::exchange(open_, {}));
 }
 

@@ -74,7 +74,8 @@ struct SeriesTable {
     struct Chunk {
         std::uint32_t rows = 0;
         TimeRange times;
-        BlockPointer block;  ///< A ByteBlock.
+        BlockPointer block;  ///< A ByteBlock. Null for a few rows, which are `packed` instead.
+        std::string packed;
     };
 
     bool isOfGpu = false;
@@ -99,6 +100,8 @@ struct SeriesTable {
         return chunks.empty() ? 0 : (chunks.size() - 1) * kRowsInChunk + chunks.back().rows;
     }
     TimeRange times() const;
+    /// For one use. It may wait for the disk, and throws ReadError if that fails.
+    std::shared_ptr<const ByteBlock> rowsOf(const Chunk& chunk) const;
 };
 
 /// One row, while its chunk is at hand.
@@ -136,8 +139,8 @@ void forEachRow(const SeriesTable& table, Visit visit, TimeRange within = TimeRa
     const std::size_t width = table.rowBytes();
     for (const SeriesTable::Chunk& chunk : table.chunks) {
         if (!chunk.times.touches(within)) continue;
-        const ContentPointer content = chunk.block->borrow();
-        const char* bytes = static_cast<const ByteBlock&>(*content).bytes.data();
+        const std::shared_ptr<const ByteBlock> content = table.rowsOf(chunk);
+        const char* bytes = content->bytes.data();
         for (std::size_t row = 0; row < chunk.rows; ++row)
             visit(SeriesRow(bytes + row * width, table.isOfGpu));
     }

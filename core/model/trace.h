@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/import_notes.h"
+#include "core/base/maybe_duration.h"
 #include "core/model/collective.h"
 #include "core/model/detail.h"
 #include "core/model/device.h"
@@ -84,7 +85,7 @@ struct Step {
     std::uint32_t name = 0;  ///< Into Trace::stepNames.
     std::int64_t number = 0;
     TimeRange range;  ///< Covers several steps where only every k-th was logged.
-    std::optional<Nanos> duration;
+    MaybeDuration duration;
 };
 
 /// Timed work between steps, such as a checkpoint.

@@ -85,7 +85,7 @@ private:
         for (; source_ < sources_.size(); ++source_, chunk_ = 0) {
             const SeriesTable& table = *sources_[source_].table;
             if (chunk_ == table.chunks.size() || table.columns.empty()) continue;
-            block_ = table.chunks[chunk_].block->borrow();
+            block_ = table.rowsOf(table.chunks[chunk_]);
             return true;
         }
         block_.reset();

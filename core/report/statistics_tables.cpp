@@ -74,7 +74,7 @@ Table stepsTable(const StudyPointer& study, const Watch& watch, bool fillsGaps) 
         // mean.
         const bool isOfMetrics = fillsGaps && study->job().trace(series.trace).isAside;
         for (const Step* step : series.steps) {
-            const std::int64_t covered = isOfMetrics && step->duration > 0
+            const std::int64_t covered = isOfMetrics && step->duration.value_or(0) > 0
                                              ? step->range.length() / step->duration.value_or(1)
                                              : 1;
             for (std::int64_t left = std::ssize(rows) + covered < kMostRowsFromMeans
@@ -95,7 +95,7 @@ Table stepsTable(const StudyPointer& study, const Watch& watch, bool fillsGaps) 
         .add("step", "Step", Unit::Id,
              [](const Item& row) { return row.step->number - row.before; })
         .add("duration_ns", "Duration", Unit::Duration,
-             [](const Item& row) { return row.step->duration; })
+             [](const Item& row) { return row.step->duration.optional(); })
         .add("without_waiting_ns", waits ? "Without waiting" : "", Unit::Duration,
              [s, waited = std::make_shared<const StepWaits>(*study, watch)](const Item& row) {
                  const bool known = row.step->duration && !s->job().trace(row.trace).calls.empty();

@@ -48,7 +48,7 @@ std::string encodeSeries(const Trace& trace,
         records.push_back({table});
         for (const SeriesTable::Chunk& chunk : table.chunks)
             records.back().chunks.push_back(
-                {chunk.rows, chunk.times, place(packFrame(encodeBlock(*chunk.block->borrow())))});
+                {chunk.rows, chunk.times, place(packFrame(encodeBlock(*table.rowsOf(chunk))))});
     }
     Encoder out;
     out(records);

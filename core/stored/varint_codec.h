@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/errors.h"
+#include "core/base/maybe_duration.h"
 #include "core/stored/codes.h"
 
 /// Values as bytes, as docs/formats.md defines them. A struct is a *record*: its size, then the
@@ -55,6 +56,7 @@ private:
     void put(Kinds<Mask> kinds) {
         put(codeOfMask(kinds.mask));
     }
+    void put(MaybeDuration value) { put(value.optional()); }
     template <class T>
     void put(const std::optional<T>& value) {
         put(value.has_value());
@@ -131,6 +133,11 @@ private:
     void get(TimeRange& range) { range = {next<Nanos>(), next<Nanos>()}; }
     void get(RankList& ranks) { ranks = RankList(next<std::vector<int>>()); }
     void get(Kinds<KindMask>& kinds) { kinds.mask = maskOfCode(next<std::uint64_t>()); }
+    void get(MaybeDuration& value) {
+        std::optional<Nanos> length;
+        get(length);
+        value = length;
+    }
     template <class T>
     void get(std::optional<T>& value) {
         if (next<bool>()) value = next<T>();

@@ -18,8 +18,12 @@ std::optional<PlacedSlice> sliceOfPoint(DetailReader& detail, const FlowPoint& p
             std::tie(best, bestCost) = std::pair(placed, cost);
         return !next;
     };
-    for (std::uint32_t row = 0; row < detail.rowCount(point.lane); ++row)
-        detail.forEach(point.lane, row, {point.time, next ? kOpenEnd : point.time}, consider);
+    for (std::uint32_t row = 0; row < detail.rowCount(point.lane); ++row) {
+        if (next)
+            detail.forEach(point.lane, row, {point.time, kOpenEnd}, consider);
+        else
+            detail.forEachAt(point.lane, row, point.time, consider);
+    }
     return best;
 }
 

@@ -84,14 +84,17 @@ private:
                 for (const Sample& each : own.samples) line.trail.add(each.time, each.value, false);
                 return;
             }
+            auto next = byStep.begin();
             for (std::size_t i = 0; i < own.samples.size(); ++i) {
                 const Sample& each = own.samples[i];
                 const auto value = static_cast<float>(
                     std::isinf(each.value) ? each.value : std::clamp(each.value, -1e38, 1e38));
                 const std::int64_t key =
                     leading.front().step == kNoStep ? static_cast<std::int64_t>(i) : each.step;
-                auto& [low, high] = byStep.try_emplace(key, each.time, std::pair(value, value))
-                                        .first->second.second;
+                // Ranks mostly log the same steps.
+                if (next == byStep.end() || next->first != key)
+                    next = byStep.try_emplace(key, each.time, std::pair(value, value)).first;
+                auto& [low, high] = (next++)->second.second;
                 low = std::isnan(value) ? value : std::min(low, value);
                 high = std::max(high, value);
             }
@@ -136,16 +139,23 @@ void settleScale(Curve& curve, bool isLoss) {
 
 }  // namespace
 
-Curves curvesOf(const JudgedJob& study) {
+std::vector<Curve> metricCurvesOf(const WholeRun& run) {
+    std::vector<Curve> curves;
+    curves.reserve(run.metrics.all.size());
+    for (const Metric& metric : run.metrics.all)
+        curves.push_back(RankCurveMaker(run, metric).make());
+    return curves;
+}
+
+Curves curvesOf(const JudgedJob& study, std::vector<Curve> ofMetrics) {
     const WholeRun& run = study.run();
     Curves curves{.steps = stepAxisOf(run)};
     const bool hasGoneBad =
         std::ranges::count(study.diagnosis.findings, FindingKind::NonFinite, &Finding::kind) > 0;
-    for (const Metric& metric : run.metrics.all) {
-        Curve& curve = curves.all.emplace_back(RankCurveMaker(run, metric).make());
-        curve.isMain =
-            &metric == run.metrics.all.data() ||
-            (&metric == run.metrics.gradientNorm() && (hasGoneBad || run.telemetry.gpus.empty()));
+    curves.all = std::move(ofMetrics);
+    for (std::size_t i = 0; i < curves.all.size(); ++i) {
+        curves.all[i].isMain = i == 0 || (&run.metrics.all[i] == run.metrics.gradientNorm() &&
+                                          (hasGoneBad || run.telemetry.gpus.empty()));
     }
     curves.all.insert(curves.all.begin() + (curves.all.empty() ? 0 : 1), stepTimeCurveOf(run.legs));
     std::ranges::move(gpuCurvesOf(study), std::back_inserter(curves.all));

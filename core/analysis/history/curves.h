@@ -58,7 +58,9 @@ struct Curves {
     TimeRange range;
 };
 
-Curves curvesOf(const JudgedJob& study);
+/// One for each metric, in order. They need no verdict, and are most of the work.
+std::vector<Curve> metricCurvesOf(const WholeRun& run);
+Curves curvesOf(const JudgedJob& study, std::vector<Curve> ofMetrics);
 /// Of each figure of the GPUs.
 std::vector<Curve> gpuCurvesOf(const JudgedJob& study);
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/parallel.h"
 #include "core/readers/producer_names.h"
 #include "core/text/strings.h"
 
@@ -16,6 +17,17 @@ using replay::Use;
 Prediction replayWith(const Graph& graph, Change change) {
     const Nanos step = replay::run(graph, change).step;
     return {std::make_shared<const Change>(std::move(change)), step};
+}
+
+std::vector<IdleTime> idleTimesOf(const Graph& graph) {
+    std::vector<const Chain*> chains;
+    for (const Chain& chain : graph.chains) {
+        if (chain.hasGpu && !graph.isSchedule) chains.push_back(&chain);
+    }
+    std::vector<IdleTime> idle(chains.size());
+    parallelForMany(chains.size(),
+                    [&](std::size_t i) { idle[i] = replay::measureIdleTime(graph, *chains[i]); });
+    return idle;
 }
 
 std::vector<StageFigures> measureStages(const Graph& graph, const replay::Peers& peers) {
@@ -116,10 +128,7 @@ ExplanationPointer explain(const JudgedJob& study, const Watch& watch) {
         replayWith(graph, replay::without(graph, replay::maskOfUses(Use::Transfer)));
     watch.cancel.check();
     made->path = replay::findCriticalPath(graph);
-    for (const Chain& chain : graph.chains) {
-        if (chain.hasGpu && !graph.isSchedule)
-            made->idle.push_back(replay::measureIdleTime(graph, chain));
-    }
+    made->idle = idleTimesOf(graph);
     if (!made->idle.empty()) made->busy = replay::measureBusyTime(graph);
     made->stages = measureStages(graph, *made->peers);
     made->absent = ranksWithoutChain(study.job(), graph);

@@ -1,5 +1,9 @@
 #include "core/analysis/replay/replay.h"
 
+#include <mutex>
+
+#include "core/base/parallel.h"
+
 namespace ranklane::replay {
 namespace {
 
@@ -20,13 +24,10 @@ public:
         for (std::uint32_t c = 0; c < count; ++c) {
             made_.ends.emplace_back(graph_.chains[c].tasks.size(), kPending);
             runnable_.push_back(c);
+            taskCount_ += graph_.chains[c].tasks.size();
         }
         for (std::uint32_t c = 0; c < count;) {
-            while (!runnable_.empty()) {
-                const std::uint32_t next = runnable_.back();
-                runnable_.pop_back();
-                advance(next);
-            }
+            while (!runnable_.empty()) advanceAll();
             if (progress_[c].awaited == kNone) {
                 ++c;
                 continue;
@@ -40,10 +41,16 @@ public:
     }
 
 private:
+    struct Arrival {
+        std::uint32_t task = 0;
+        std::uint32_t meeting = 0;
+        Nanos time = 0;
+    };
     struct Progress {
         std::uint32_t task = 0;
         std::uint32_t meeting = 0;
         std::uint32_t awaited = kNone;
+        std::vector<Arrival> arrivals;  ///< Of which their meetings do not know yet.
     };
     struct Gathered {
         Nanos last = -kOpenEnd;
@@ -51,18 +58,50 @@ private:
         bool isReleased = false;
     };
 
+    /// Many chains go on side by side, each until it has to wait. Only then do they meet.
+    void advanceAll() {
+        const std::vector<std::uint32_t> chains = std::exchange(runnable_, {});
+        std::size_t before = 0;
+        for (const std::uint32_t c : chains) before += progress_[c].task;
+        forEach(chains.size(), lastRound_, [&](std::size_t i) { advance(chains[i]); });
+        lastRound_ = 0;
+        for (const std::uint32_t c : chains) {
+            lastRound_ += progress_[c].task;
+            for (const Arrival& each : progress_[c].arrivals) arrive(c, each);
+            progress_[c].arrivals.clear();
+        }
+        lastRound_ -= before;
+    }
+
+    /// On all cores, if it is about to go through enough `tasks`.
+    static void forEach(std::size_t count, std::size_t tasks,
+                        const std::function<void(std::size_t)>& work) {
+        constexpr std::size_t kFewestTasksForThreads = 10'000;
+        constexpr std::size_t kParts = 64;
+        SpareCores cores(tasks < kFewestTasksForThreads ? 0 : availableCores() - 1);
+        const std::size_t parts = std::min(count, kParts);
+        parallelFor(cores, parts, [&](std::size_t part) {
+            for (std::size_t i = count * part / parts; i < count * (part + 1) / parts; ++i) work(i);
+        });
+    }
+
     void measureSteps() {
         std::vector<TimeRange> windows;
         for (const WindowPace& each : graph_.pace.windows)
             windows.push_back({each.range.start, each.range.start});
-        for (std::size_t c = 0; c < graph_.chains.size(); ++c) {
+        std::mutex guard;
+        forEach(graph_.chains.size(), taskCount_, [&](std::size_t c) {
+            std::vector<Nanos> ends(windows.size(), kPending);
             for (std::size_t i = 0; i < made_.ends[c].size(); ++i) {
                 const std::int16_t step = graph_.chains[c].tasks[i].step;
                 if (step < 0) continue;
-                Nanos& end = windows[graph_.windowOfStep[static_cast<std::size_t>(step)]].end;
+                Nanos& end = ends[graph_.windowOfStep[static_cast<std::size_t>(step)]];
                 end = std::max(end, made_.ends[c][i]);
             }
-        }
+            const std::scoped_lock lock(guard);
+            for (std::size_t w = 0; w < ends.size(); ++w)
+                windows[w].end = std::max(windows[w].end, ends[w]);
+        });
         Nanos all = 0;
         for (const TimeRange window : windows) all = saturatingSum(all, window.length());
         made_.step = all / static_cast<Nanos>(graph_.stepCount());
@@ -99,14 +138,17 @@ private:
             if (id == kNone || leavesEarly(task, id))
                 ends[own.task] =
                     start + change_.applyTo(graph_, {c, own.task}, static_cast<Nanos>(task.length));
-            if (id == kNone) continue;
-            Gathered& gathered = gathered_[id];
-            gathered.last = std::max(gathered.last, start);
-            if (gathered.isReleased)
-                finishSeat({c, own.task}, start);
-            else if (++gathered.count == graph_.meetings[id].seats.size())
-                release(id);
+            if (id != kNone) own.arrivals.push_back({own.task, id, start});
         }
+    }
+
+    void arrive(std::uint32_t chain, const Arrival& arrival) {
+        Gathered& gathered = gathered_[arrival.meeting];
+        gathered.last = std::max(gathered.last, arrival.time);
+        if (gathered.isReleased)
+            finishSeat({chain, arrival.task}, arrival.time);
+        else if (++gathered.count == graph_.meetings[arrival.meeting].seats.size())
+            release(arrival.meeting);
     }
 
     /// One that left before the last came, as a broadcast's root may, is only waited for.
@@ -134,6 +176,8 @@ private:
     std::vector<Progress> progress_;
     std::vector<Gathered> gathered_;
     std::vector<std::uint32_t> runnable_;
+    std::size_t taskCount_ = 0;
+    std::size_t lastRound_ = 0;  ///< The tasks that `advanceAll` last went through.
     Replayed made_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/analysis/run/metric_files.h"
 #include "core/analysis/run/metric_keys.h"
+#include "core/base/sort_unique.h"
 #include "core/text/strings.h"
 
 namespace ranklane {
@@ -71,8 +72,7 @@ void addLogTables(const AlignedJob& study, std::span<const Leg> legs,
 
 /// A process of no known rank counts as the first: most jobs let only one print.
 void numberOwners(std::vector<MetricTable>& tables) {
-    std::ranges::stable_sort(
-        tables, {}, [](const MetricTable& each) { return std::pair(each.leg, each.rank); });
+    sortIfNeeded(tables, [](const MetricTable& each) { return std::pair(each.leg, each.rank); });
     std::optional<int> lastRank;
     std::uint32_t owner = 0;
     for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -82,7 +82,7 @@ void numberOwners(std::vector<MetricTable>& tables) {
         lastRank = tables[i].rank;
         tables[i].owner = owner;
     }
-    std::ranges::stable_sort(tables, {}, [](const MetricTable& each) {
+    sortIfNeeded(tables, [](const MetricTable& each) {
         return std::tuple(each.leg, each.owner, each.trace->isAside);
     });
 }
@@ -108,6 +108,7 @@ void sortByWeight(Metrics& metrics) {
 }
 
 void dropRepeatedSteps(const Metrics& metrics, std::vector<Sample>& samples) {
+    if (samples.front().table == samples.back().table) return;
     const Trace* first = metrics.tables[samples.front().table].trace;
     const auto others = std::ranges::stable_partition(
         samples, [&](const Sample& each) { return metrics.tables[each.table].trace == first; });
@@ -193,11 +194,9 @@ void forEachOwner(const Metrics& metrics, const Metric& metric, std::span<const 
             });
         }
         dropRepeatedSteps(metrics, own.samples);
-        const auto order = [](const Sample& each) {
+        sortIfNeeded(own.samples, [](const Sample& each) {
             return std::tuple(each.time, each.line, each.step);
-        };
-        if (!std::ranges::is_sorted(own.samples, {}, order))
-            std::ranges::stable_sort(own.samples, {}, order);
+        });
         if (!take(own)) return;
     }
 }

@@ -33,7 +33,7 @@ std::vector<Level> levelsOf(std::span<const Leg> legs) {
             Level level{{l, first}, {l, std::min(first + width, size) - 1}};
             times.clear();
             for (std::uint32_t i = first; i <= level.last.index; ++i) {
-                if (legs[l].steps[i]->duration > 0)
+                if (legs[l].steps[i]->duration.value_or(0) > 0)
                     times.push_back(legs[l].steps[i]->duration.value_or(0));
                 level.count += legs[l].countAt(i);
             }

@@ -17,16 +17,18 @@ Study studyOn(AlignedJob aligned) {
 StudyPointer conclude(AlignedJob aligned) {
     Study study = studyOn(std::move(aligned));
     study.runPointer = std::make_shared<const WholeRun>(measureRun(study));
+    std::vector<Curve> ofMetrics;
     // Neither reads what the other writes.
     parallelFor(2, [&](std::size_t part) {
         if (part == 0) return void(study.diagnosis = diagnose(study, study.run()));
+        ofMetrics = metricCurvesOf(study.run());
         study.periods = periodsOf(study);
         study.standings = measureLateness(study);
         study.models = gpuModels(study.job());
     });
     study.endings = endingsOf(study.job(), study.diagnosis);
     study.history = historyOf(study);
-    study.curves = curvesOf(study);
+    study.curves = curvesOf(study, std::move(ofMetrics));
     makeRoomForCurves(study);
     addFates(study, study.standings);
     for (AttemptId id = 0; id < study.job().attempts().size(); ++id)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 #include "core/readers/chrome/chunk_parser.h"
@@ -12,17 +13,22 @@
 namespace ranklane::chrome {
 namespace {
 
-/// What one thread needs for one piece. It stays with the thread from file to file.
+/// A stretch of text, and its events. Its buffers are used again.
 struct Piece {
     PaddedText text;
     std::uint64_t number = 0;
     std::uint64_t offset = 0;
     bool last = false;
-    ChunkParser parser;
     Chunk chunk;
     /// Counts only if the piece turns out to start between two events.
     std::exception_ptr failure;
 };
+
+/// It stays with the thread from file to file.
+std::unique_ptr<Piece>& ownPiece() {
+    thread_local std::unique_ptr<Piece> piece;
+    return piece;
+}
 
 class EventStream {
 public:
@@ -32,6 +38,9 @@ public:
     Envelope run() {
         readHeader();
         repeatOnSpareCores(context_.cores, [this] { return step(); });
+        // Memory peaks as a large file's events are sorted, which comes next.
+        constexpr std::uint64_t kPiecesOfLargeFile = 64;
+        if (piecesCut_ > kPiecesOfLargeFile) ownPiece().reset();
         noteEnding();
         return std::move(envelope_);
     }
@@ -86,24 +95,60 @@ private:
     }
 
     bool step() {
-        thread_local Piece piece;
-        if (!cutNext(piece)) return false;
-        piece.failure = nullptr;
+        std::unique_ptr<Piece>& piece = ownPiece();
+        if (!piece) piece = std::make_unique<Piece>();
+        if (!cutNext(*piece)) return false;
+        piece->failure = nullptr;
         try {
-            if (!arrayClosed_)
-                piece.parser.parse(piece.text, piece.offset, !piece.last, piece.chunk);
+            if (!arrayClosed_) parse(*piece);
         } catch (...) {
-            piece.failure = std::current_exception();
+            piece->failure = std::current_exception();
         }
+        const bool wasLast = piece->last;
+        piece = handOver(std::move(piece));
+        return !wasLast && !failed_;
+    }
 
-        std::unique_lock lock(merging_);
-        turn_.wait(lock, [&] { return piecesMerged_ == piece.number; });
-        ++piecesMerged_;
-        turn_.notify_all();
-        if (std::exchange(failed_, true)) return false;
-        merge(piece);
-        failed_ = false;
-        return !piece.last;
+    static void parse(Piece& piece) {
+        // It stays with the thread from file to file, with the events that it has learnt.
+        thread_local ChunkParser parser;
+        parser.parse(piece.text, piece.offset, !piece.last, piece.chunk);
+    }
+
+    /// Whoever finds the next piece ready merges it, so no thread waits for its turn. Returns a
+    /// piece that is free, if there is one.
+    std::unique_ptr<Piece> handOver(std::unique_ptr<Piece> own) {
+        std::unique_lock lock(queue_);
+        const std::uint64_t number = own->number;
+        parsed_.emplace(number, std::move(own));
+        while (!isMerging_ && !failed_ && parsed_.contains(piecesMerged_)) {
+            std::unique_ptr<Piece> next = std::move(parsed_.extract(piecesMerged_).mapped());
+            isMerging_ = true;
+            lock.unlock();
+            try {
+                merge(*next);
+            } catch (...) {
+                lock.lock();
+                failed_ = true;
+                merged_.notify_all();
+                throw;
+            }
+            lock.lock();
+            isMerging_ = false;
+            ++piecesMerged_;
+            free_.push_back(std::move(next));
+            merged_.notify_all();
+        }
+        merged_.wait(lock, [&] {
+            return failed_ || !free_.empty() || !hasExtraPiece_ || (parsed_.empty() && !isMerging_);
+        });
+        if (free_.empty()) {
+            hasExtraPiece_ = true;
+            return nullptr;
+        }
+        own = std::move(free_.back());
+        free_.pop_back();
+        return own;
     }
 
     void merge(Piece& piece) {
@@ -118,7 +163,7 @@ private:
                 return;
             piece.text.assign(rest_);
             piece.offset = restOffset_;
-            piece.parser.parse(piece.text, piece.offset, !piece.last, piece.chunk);
+            parse(piece);
         } else if (piece.failure) {
             std::rethrow_exception(piece.failure);
         }
@@ -178,10 +223,16 @@ private:
     std::uint64_t piecesCut_ = 0;
     bool exhausted_ = false;
 
-    std::mutex merging_;  // Guards all below.
-    std::condition_variable turn_;
+    std::atomic<bool> failed_ = false;
+    std::mutex queue_;  // Guards the next six.
+    std::condition_variable merged_;
+    std::map<std::uint64_t, std::unique_ptr<Piece>> parsed_;
+    std::vector<std::unique_ptr<Piece>> free_;
     std::uint64_t piecesMerged_ = 0;
-    bool failed_ = false;
+    bool hasExtraPiece_ = false;  ///< There is one more than there are threads, at most.
+    bool isMerging_ = false;
+
+    // For the thread that merges.
     Envelope envelope_;
     std::string rest_;
     std::uint64_t restOffset_ = 0;

@@ -93,6 +93,7 @@ void read(ReadContext& context, TraceBuilder& builder) {
         trace.notes.add(
             "cut-off",
             "The dump breaks off. Its whole entries are kept, but the latest may be lost.");
+    if (!context.keepsDumpArgs && !context.logs.drawsEachStep) builder.omitActivity();
     importEntries(entries, rank, context.keepsDumpArgs, builder);
 }
 

@@ -23,8 +23,7 @@ bool isText(std::string_view head) {
         head.remove_prefix(head.find_first_not_of('\0', hole));
     head = head.substr(0, kJudgedBytes);
     const auto isBinary = [](char c) {
-        return static_cast<unsigned char>(c) < 0x20 && !isSpace(c) &&
-               !contains("\x1b\b\a\x0f", {&c, 1});
+        return static_cast<unsigned char>(c) < 0x20 && !isAmong(c, "\n\r\t\x1b\b\a\x0f");
     };
     return !head.empty() && std::ranges::count_if(head, isBinary) * 50 <= std::ssize(head) &&
            !head.starts_with("\x89PNG");

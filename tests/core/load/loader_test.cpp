@@ -1,9 +1,11 @@
 #include <fstream>
 
 #include "core/demo/demo.h"
+#include "core/model/detail_reader.h"
 #include "core/report/input_guard.h"
 #include "core/report/tables.h"
 #include "tests/support/folders.h"
+#include "tests/support/logs.h"
 
 namespace ranklane::testing {
 namespace fs = std::filesystem;
@@ -180,6 +182,25 @@ TEST_CASE("Adding files keeps the traces that were there") {
     CHECK(both.rankNumbers() == Ranks{0, 1});
     CHECK(both.traces()[0] == first.traces()[0]);
     CHECK(both.failed().empty());
+}
+
+TEST_CASE("For a verdict, the text of many small logs stays on disk, where they may grow") {
+    const TempFolder folder;
+    for (int rank = 0; rank < 70; ++rank)
+        folder.write(fmt::format("job/host-{}.log", rank),
+                     prefixed(fmt::format("[rank{}]: ", rank), timedSteps("10:11", 1, 9)) +
+                         watchdogTimeout(rank));
+    const LoadOptions options{.logs = {.drawsEachStep = false}};
+    const Job job = loadJob({folder / "job"}, options).job;
+    const Job alone = loadJob({folder / "job/host-40.log"}, options).job;
+    CHECK_FALSE(job.trace(40).detail->resident());
+    CHECK(alone.trace(0).detail->resident());
+    std::ofstream(folder / "job/host-40.log", std::ios::app) << timedSteps("10:12", 10, 12);
+    CHECK(fingerprint(job.trace(40)) == fingerprint(alone.trace(0)));
+    CHECK_THAT(std::string(DetailReader(job.trace(40)).args(job.trace(40).pages.at(0).text)),
+               ContainsSubstring("Watchdog caught"));
+    folder.write("job/host-41.log", timedSteps("10:12", 1, 3));
+    CHECK_THROWS_WITH(slicesOf(job.trace(41)), ContainsSubstring("has changed"));
 }
 
 TEST_CASE("A dump whose detail was left on disk reads it again, unless the file has changed") {

@@ -1,3 +1,4 @@
+#include <random>
 #include <thread>
 
 #include "core/model/scratch_list.h"
@@ -27,6 +28,55 @@ TEST_CASE("The least recently used block leaves memory first and comes back whol
     CHECK(b->as<ByteBlock>()->bytes == std::string(10'000, 'b'));
     CHECK(c->resident() == nullptr);
     CHECK(cache.heldBytes() <= 25'000);
+}
+
+TEST_CASE("A few rows of a log come back from their packing bit for bit") {
+    const std::vector<double> odd = {0.1 + 0.2, -0.0, NAN, -INFINITY, 1e300, 3e-9, absentValue()};
+    const auto cache = std::make_shared<BlockCache>();
+    SeriesWriter writer({.columns = {0, 1}}, *cache);
+    const auto placeAt = [](std::size_t i) {
+        return i % 2 == 0 ? RowPlace{kMaxTime, kMostSteps, UINT32_MAX}
+                          : RowPlace{-kMaxTime, kNoStep, 1};
+    };
+    const std::array decimal = {8.95, -2.000001, 0.0, 123456789.5, 3e-4, 1.0, 0.1};
+    for (std::size_t i = 0; i < odd.size(); ++i)
+        writer.add(placeAt(i), std::array{decimal.at(i), odd[i]});
+    const SeriesTable table = std::move(writer).finish();
+    CHECK(table.chunks.at(0).block == nullptr);
+    std::size_t i = 0;
+    forEachRow(table, [&](SeriesRow row) {
+        CAPTURE(i);
+        CHECK(row.time() == placeAt(i).time);
+        CHECK(row.step() == placeAt(i).step);
+        CHECK(row.line() == placeAt(i).line);
+        CHECK(row.value(0) == decimal.at(i));
+        CHECK(std::bit_cast<std::uint64_t>(row.value(1)) ==
+              std::bit_cast<std::uint64_t>(odd.at(i)));
+        ++i;
+    });
+    CHECK(i == odd.size());
+}
+
+TEST_CASE("The slices at a moment are the same whatever was asked before") {
+    Json events;
+    // Neighbours touch, also across the borders of blocks, but for a gap now and then.
+    for (int i = 0; i < 5000; ++i)
+        events.push_back(complete("a", "c", 100 + i * 2, i % 7 == 0 ? 1 : 2));
+    const TracePointer trace = read(events.dump());
+    DetailReader quick(*trace);
+    DetailReader plain(*trace);
+    std::mt19937 random(3);
+    for (Nanos i = 0; i < 21'000; ++i) {
+        const Nanos time = (random() % 50 == 0 ? static_cast<Nanos>(random() % 21'000) : i) * 500;
+        std::vector<std::uint32_t> found;
+        std::vector<std::uint32_t> expected;
+        quick.forEachAt(0, 0, time,
+                        [&](const PlacedSlice& each) { found.push_back(each.place.index); });
+        plain.forEach(0, 0, {time, time},
+                      [&](const PlacedSlice& each) { expected.push_back(each.place.index); });
+        CAPTURE(time);
+        REQUIRE(found == expected);
+    }
 }
 
 TEST_CASE("Blocks are evicted on one thread while others read them") {

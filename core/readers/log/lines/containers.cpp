@@ -159,6 +159,7 @@ std::optional<std::string> linesOfRecord(const Json& object) {
 }
 
 bool Containers::takeHeader(std::string_view line) {
+    if (!containsAny(line, {",", ";", "\t"})) return false;
     for (const char separator : {',', ';', '\t'}) {
         std::vector<std::string> cells = cellsOf(line.substr(0, 1024), separator);
         if (std::ranges::count(cells, Holds::Message, meaningOf) == 0 ||

@@ -1,5 +1,6 @@
 #include "core/readers/log/lines/timestamp.h"
 
+#include <array>
 #include <chrono>
 
 #include "core/text/strings.h"
@@ -45,6 +46,17 @@ std::optional<Nanos> midnightOf(int yearNumber, int monthNumber, int dayNumber) 
     return sys_days(civil).time_since_epoch().count() * kDay;
 }
 
+/// A log's lines mostly have the date of the one before.
+std::optional<Nanos> midnightOfIsoDate(std::string_view date) {
+    thread_local std::array<char, 10> last{};
+    thread_local std::optional<Nanos> midnight;
+    if (!standsAt(date, 0, {last.data(), last.size()})) {
+        date.copy(last.data(), last.size());
+        midnight = midnightOf(digits(date, 0, 4), digits(date, 5, 2), digits(date, 8, 2));
+    }
+    return midnight;
+}
+
 /// Takes "Tue Mar  4" off the end of `before`, and a year off what follows the time.
 void takeNamedDate(std::string_view before, std::string_view text, Timestamp& stamp) {
     constexpr std::string_view kMonths = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ";
@@ -72,8 +84,7 @@ void takeDate(std::string_view text, Timestamp& stamp) {
         return before.substr(stamp.first = before.size() - size);
     };
     if (endsLike(before, "dddd-dd-dd")) {
-        const std::string_view date = take(10);
-        stamp.midnight = midnightOf(digits(date, 0, 4), digits(date, 5, 2), digits(date, 8, 2));
+        stamp.midnight = midnightOfIsoDate(take(10));
     } else if (endsLike(before, "dd-dd-dddd")) {
         const std::string_view date = take(10);
         stamp.dayFirstMidnight =

@@ -72,12 +72,14 @@ Nanos placeEvents(std::deque<PendingEvent>& events, const StepPlaces& steps, Nan
     return end;
 }
 
-void drawEvent(PendingEvent pending, LaneId lane, TraceBuilder& builder) {
+void drawEvent(PendingEvent pending, LaneId lane, bool keepsText, TraceBuilder& builder) {
     LogEvent& event = pending.event;
     event.lane = lane;
     const Stack stack = builder.trace().stack(event.stack);
-    std::string args =
-        fmt::format(R"({{"line": {}, "text": {})", event.line, jsonString(event.text));
+    const ArgsId args = keepsText
+                            ? builder.args().add(fmt::format(R"({{"line": {}, "text": {}}})",
+                                                             event.line, jsonString(event.text)))
+                            : kNone;
     const bool isTimeout = event.kind == EventKind::Timeout;
     Form form = isTimeout ? Form::Mark : Form::Instant;
     if (pending.ranFor) form = Form::Span;
@@ -87,7 +89,7 @@ void drawEvent(PendingEvent pending, LaneId lane, TraceBuilder& builder) {
         lane, {event.time, event.time + pending.ranFor.value_or(0),
                builder.label(sliceNameOf(event, stack), isTimeout ? "log_timeout" : "log_event",
                              isGrave ? Kind::Fault : Kind::Phase, form),
-               builder.args().add(args += '}')});
+               args});
     builder.trace().events.push_back(std::move(event));
 }
 

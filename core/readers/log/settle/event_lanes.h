@@ -19,6 +19,6 @@ Nanos placeEvents(std::deque<PendingEvent>& events, const StepPlaces& steps, Nan
                   ImportNotes& notes);
 
 /// Adds the event to the trace, with its slice.
-void drawEvent(PendingEvent pending, LaneId lane, TraceBuilder& builder);
+void drawEvent(PendingEvent pending, LaneId lane, bool keepsText, TraceBuilder& builder);
 
 }  // namespace ranklane::logs

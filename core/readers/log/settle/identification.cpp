@@ -230,9 +230,10 @@ void adoptGroupRanks(LogContent& content) {
         const bool isOfWorld =
             event.group.empty() ? !repeats && (!pending.groupSize || pending.groupSize == largest)
                                 : event.group == "0";
-        Source source = content.sources[pending.source];
-        if (!event.groupRank || event.kind == EventKind::Joined || source.rank || !isOfWorld)
+        if (!event.groupRank || event.kind == EventKind::Joined ||
+            content.sources[pending.source].rank || !isOfWorld)
             continue;
+        Source source = content.sources[pending.source];
         source.groupRank = event.groupRank;
         pending.source = content.idOf(source);
     }
@@ -240,8 +241,9 @@ void adoptGroupRanks(LogContent& content) {
 
 void identifySources(const std::deque<Source>& sources, const Section& section, SourceId end,
                      TraceBuilder& builder) {
-    std::ranges::move(Identification(sources, section, end, builder).run(),
-                      std::back_inserter(builder.trace().writers));
+    std::vector<Writer> own = Identification(sources, section, end, builder).run();
+    std::vector<Writer>& all = builder.trace().writers;
+    all.insert(all.end(), std::move_iterator(own.begin()), std::move_iterator(own.end()));
 }
 
 }  // namespace ranklane::logs

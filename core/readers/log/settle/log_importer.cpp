@@ -21,9 +21,11 @@ using Identity = std::pair<std::optional<int>, std::string>;
 
 class SectionImporter {
 public:
-    SectionImporter(LogContent& content, std::size_t index, const Zone* zone, TraceBuilder& builder)
+    SectionImporter(LogContent& content, std::size_t index, const Zone* zone, bool keepsText,
+                    TraceBuilder& builder)
         : content_(content),
           zone_(zone),
+          keepsText_(keepsText),
           section_(content.sections[index]),
           builder_(builder),
           trace_(builder.trace()),
@@ -46,11 +48,12 @@ public:
         relateEventsToSteps();
         const Nanos end = placeEvents(section_.events, steps_, start, builder_.notes());
         if (!isValidTime(end)) throw ReadError("its durations add up to centuries");
+        if (trace_.events.empty()) trace_.events.reserve(section_.events.size());
         for (PendingEvent& pending : section_.events) {
             const LaneId lane = eventLaneOf(pending);
             if (std::uint32_t& stack = pending.event.stack; stack != kNone)
                 stack = builder_.stack(content_.stacks[stack]);
-            drawEvent(std::move(pending), lane, builder_);
+            drawEvent(std::move(pending), lane, keepsText_, builder_);
         }
         section_.events.clear();
         for (SourceId id = section_.firstSource; id < end_; ++id) {
@@ -86,7 +89,8 @@ private:
             if (line.time()) line.rawTime = settled(line.rawTime);
         }
         // Blocks of lines are mentioned when they end.
-        std::ranges::stable_sort(section_.events, {}, &PendingEvent::place);
+        if (!std::ranges::is_sorted(section_.events, {}, &PendingEvent::place))
+            std::ranges::stable_sort(section_.events, {}, &PendingEvent::place);
         for (PendingEvent& pending : section_.events) {
             if (auto& time = pending.event.stated) time = settled(*time);
         }
@@ -106,6 +110,10 @@ private:
             const Source& source = content_.sources[id];
             const Writer& writer = trace_.writers[id];
             const bool mayBeKey = hasUnlabelledFailure && source == Source{.host = source.host};
+            if (writer.rank) {
+                identities_.emplace_back(writer.rank, "");
+                continue;
+            }
             std::vector<std::string> words;
             if (source.task)
                 words.push_back(fmt::format("task {}", *source.task));
@@ -122,8 +130,7 @@ private:
             else if (writer.pid)
                 words.push_back(fmt::format("pid {}", *writer.pid));
             if (words.empty() && source.isNamed) words.emplace_back("Launcher");
-            identities_.emplace_back(writer.rank,
-                                     writer.rank ? "" : fmt::format("{}", fmt::join(words, " ")));
+            identities_.emplace_back(std::nullopt, fmt::format("{}", fmt::join(words, " ")));
         }
     }
 
@@ -222,6 +229,7 @@ private:
 
     LogContent& content_;
     const Zone* zone_;
+    bool keepsText_;
     Section& section_;
     TraceBuilder& builder_;
     Trace& trace_;
@@ -298,7 +306,7 @@ void importLog(LogContent& content, const LogOptions& options, TraceBuilder& bui
     Nanos start = 0;
     std::vector<std::deque<StepLine>*> lines;
     for (std::size_t i = 0; i < content.sections.size(); ++i) {
-        start = SectionImporter(content, i, given, builder).run(start);
+        start = SectionImporter(content, i, given, options.keepsText, builder).run(start);
         lines.push_back(&content.sections[i].steps);
     }
     if (options.drawsEachStep)
@@ -307,6 +315,7 @@ void importLog(LogContent& content, const LogOptions& options, TraceBuilder& bui
         outlineSteps(builder);
     trace.events.shrink_to_fit();
     trace.writers.shrink_to_fit();
+    trace.processes.shrink_to_fit();
     trace.firstDay = content.clock.firstDay();
     const auto isTimed = [](const LogEvent& event) { return event.stated.has_value(); };
     if (trace.steps.empty() && std::ranges::none_of(trace.events, isTimed))

@@ -129,9 +129,11 @@ Nanos Field::lengthOfUnit() const {
 std::optional<Nanos> Field::durationIn(Nanos length) const {
     if (length == 0) return std::nullopt;
     int scale = 0;
+    for (; length % 1000 == 0; length /= 1000) scale += 3;
     for (; length % 10 == 0; length /= 10) ++scale;
     const auto value = parseScaled(number, scale);
-    if (!value || *value < 0 || *value > kLongestDuration / length) return std::nullopt;
+    if (!value || *value < 0 || *value > kLongestDuration || *value * length > kLongestDuration)
+        return std::nullopt;
     return *value * length;
 }
 

@@ -139,7 +139,10 @@ std::optional<ParsedStep> parseStepLine(const Record& record, StepTables& tables
     const std::string_view body = record.body;
     if (std::ranges::none_of(body, isDigit) && !containsAny(body, {"nan", "NaN", "inf"}))
         return std::nullopt;
-    if (const std::size_t at = body.find(":::MLLOG "); at != std::string_view::npos)
+    // Colons are many, and capitals few.
+    if (const std::size_t at =
+            contains(body, "MLLOG") ? body.find(":::MLLOG ") : std::string_view::npos;
+        at != std::string_view::npos)
         return parseMlperf(body.substr(at + 9), tables, clock);
     std::string_view text = body;
     std::string withoutStamp;
