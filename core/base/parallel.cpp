@@ -5,6 +5,7 @@
 #endif
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -75,9 +76,15 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work
 }
 
 void parallelForMany(std::size_t count, const std::function<void(std::size_t)>& work) {
-    constexpr std::size_t kBatch = 256;
-    parallelFor(count / kBatch + 1, [&](std::size_t batch) {
-        for (std::size_t i = batch * kBatch; i < std::min(count, (batch + 1) * kBatch); ++i)
+    // A piece may be a collective of 2 ranks or of 16,000. The first few show how many make a batch
+    // that is worth a thread.
+    constexpr std::chrono::microseconds kBatchTime{200};
+    const auto until = std::chrono::steady_clock::now() + kBatchTime;
+    std::size_t size = 0;
+    while (size < count && (size == 0 || std::chrono::steady_clock::now() < until)) work(size++);
+    if (size == count) return;
+    parallelFor((count - 1) / size, [&](std::size_t batch) {
+        for (std::size_t i = (batch + 1) * size; i < std::min(count, (batch + 2) * size); ++i)
             work(i);
     });
 }

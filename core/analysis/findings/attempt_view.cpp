@@ -5,7 +5,7 @@ namespace ranklane {
 std::vector<const Logged*> AttemptView::unsurvived(std::initializer_list<EventKind> kinds) const {
     std::vector<const Logged*> found;
     for (const Logged& each : logged) {
-        if (!each->wasSurvived && std::ranges::count(kinds, each->kind) > 0) found.push_back(&each);
+        if (std::ranges::count(kinds, each.kind) > 0 && !each->wasSurvived) found.push_back(&each);
     }
     return found;
 }
@@ -13,7 +13,7 @@ std::vector<const Logged*> AttemptView::unsurvived(std::initializer_list<EventKi
 std::vector<const Logged*> AttemptView::all(EventKind kind) const {
     std::vector<const Logged*> found;
     for (const Logged& each : logged) {
-        if (each->kind == kind) found.push_back(&each);
+        if (each.kind == kind) found.push_back(&each);
     }
     return found;
 }

@@ -26,8 +26,10 @@ std::vector<Finding> findingsIn(const AttemptView& view) {
         findAccountedEnd,   findDivergence,   findSpikes,        findSlowdowns,
         findOddGpus,        findStall,        findLackOfEvidence};
     std::array<std::vector<Finding>, kFinders.size()> found;
-    constexpr std::size_t kFewestForThreads = 10'000;
-    SpareCores cores(view.collectives.size() < kFewestForThreads ? 0 : availableCores() - 1);
+    constexpr std::size_t kFewestForThreads = 50'000;
+    std::size_t size = view.logged.size();
+    for (const CollectiveId id : view.collectives) size += view.study.collective(id).memberCount;
+    SpareCores cores(size < kFewestForThreads ? 0 : availableCores() - 1);
     parallelFor(cores, kFinders.size(), [&](std::size_t i) { found.at(i) = kFinders.at(i)(view); });
     std::vector<Finding> findings;
     for (std::vector<Finding>& own : found) std::ranges::move(own, std::back_inserter(findings));

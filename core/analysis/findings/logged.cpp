@@ -17,7 +17,7 @@ std::vector<std::vector<Logged>> loggedByAttempt(const Job& job) {
             all[worker.attempt].push_back(
                 {ref, &event, id, job.ranks()[worker.slot].number, worker.host,
                  event.stated ? std::optional(*event.stated + job.placement(t)) : std::nullopt,
-                 job.dating(t).hasDatedSlices});
+                 job.dating(t).hasDatedSlices, event.kind});
         }
     }
     for (AttemptId id = 0; id < all.size(); ++id) dropOutdatedLines(job, id, all[id]);

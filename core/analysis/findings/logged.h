@@ -13,6 +13,7 @@ struct Logged {
     std::string_view host;
     std::optional<Nanos> time;  ///< As stated, with its file's placement.
     bool isDated = false;       ///< Whether `time` can be held against those of other files.
+    EventKind kind = EventKind::Other;  ///< The event's, so that a search need not go there.
 
     const LogEvent* operator->() const { return event; }
 };

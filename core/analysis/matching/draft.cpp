@@ -3,6 +3,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/base/parallel.h"
+
 namespace ranklane::matching {
 
 Draft::Draft(const Job& whole) : job(whole), calls(whole.workers().size()) {
@@ -15,7 +17,13 @@ Draft::Draft(const Job& whole) : job(whole), calls(whole.workers().size()) {
         std::vector<std::uint32_t> byTime = job.attempts()[id].traces;
         std::ranges::stable_sort(byTime, {},
                                  [&](std::uint32_t t) { return job.trace(t).view.start; });
-        for (const std::uint32_t t : byTime) tagCalls(t, id);
+        // Files that share a worker have to take turns.
+        const bool isOneEach = std::ranges::all_of(
+            job.workersOf(id), [](const Worker& worker) { return worker.captures.size() == 1; });
+        if (isOneEach)
+            parallelForMany(byTime.size(), [&](std::size_t i) { tagCalls(byTime[i], id); });
+        else
+            std::ranges::for_each(byTime, [&](std::uint32_t t) { tagCalls(t, id); });
     }
 }
 

@@ -85,6 +85,32 @@ void forEachCall(Draft& draft, Visit visit) {
     }
 }
 
+/// Of the collectives from `first` to before `end`.
+void placeMembers(Draft& draft, CollectiveId first, CollectiveId end) {
+    Matching& result = draft.result;
+    forEachCall(draft, [&](WorkerId worker, const Tagged& call) {
+        const CollectiveId id = result.idOf(call.ref);
+        if (id < first || id >= end) return;
+        Collective& collective = result.collectives[id];
+        const CollectiveCall& own = draft.job.call(call.ref);
+        result.members[collective.firstMember + collective.memberCount++] = {
+            call.ref, draft.job.workers()[worker].slot, worker, own.shape,
+            own.start + draft.job.placement(call.ref.trace)};
+        collective.attempt = draft.job.workers()[worker].attempt;
+        collective.finished = collective.finished && own.finished();
+    });
+}
+
+void noteWhoWasSeen(Draft& draft) {
+    Matching& result = draft.result;
+    forEachCall(draft, [&](WorkerId worker, const Tagged& call) {
+        const RankSlot slot = draft.job.workers()[worker].slot;
+        const Collective& collective = result.collectives[result.idOf(call.ref)];
+        std::vector<RankSlot>& seen = result.groups[collective.group].seen;
+        if (!collective.superseded && (seen.empty() || seen.back() != slot)) seen.push_back(slot);
+    });
+}
+
 void gatherMembers(Draft& draft) {
     Matching& result = draft.result;
     std::vector<std::uint32_t> noGroup(draft.job.attempts().size());
@@ -107,17 +133,20 @@ void gatherMembers(Draft& draft) {
         for (const Tagged& call : own.superseded)
             result.collectives[result.idOf(call.ref)].superseded = true;
     }
-    forEachCall(draft, [&](WorkerId worker, const Tagged& call) {
-        const RankSlot slot = draft.job.workers()[worker].slot;
-        Collective& collective = result.collectives[result.idOf(call.ref)];
-        const CollectiveCall& own = draft.job.call(call.ref);
-        result.members[collective.firstMember + collective.memberCount++] = {
-            call.ref, slot, worker, own.shape, own.start + draft.job.placement(call.ref.trace)};
-        collective.attempt = draft.job.workers()[worker].attempt;
-        collective.finished = collective.finished && own.finished();
-        std::vector<RankSlot>& seen = result.groups[collective.group].seen;
-        if (!collective.superseded && (seen.empty() || seen.back() != slot)) seen.push_back(slot);
-    });
+    // Each part takes a run of collectives with about as many members as the others have.
+    constexpr std::uint32_t kFewestInPart = 100'000;
+    constexpr int kMostParts = 4;
+    const auto parts =
+        std::min<std::size_t>(total / kFewestInPart + 1,
+                              static_cast<std::size_t>(std::min(availableCores(), kMostParts)));
+    const auto firstOf = [&](std::size_t part) {
+        const auto first = std::ranges::lower_bound(result.collectives, total * part / parts, {},
+                                                    &Collective::firstMember);
+        return static_cast<CollectiveId>(first - result.collectives.begin());
+    };
+    parallelFor(parts,
+                [&](std::size_t part) { placeMembers(draft, firstOf(part), firstOf(part + 1)); });
+    noteWhoWasSeen(draft);
 }
 
 void describe(const Draft& draft, Collective& collective) {

@@ -1,7 +1,5 @@
 #include "core/analysis/replay/replay.h"
 
-#include <mutex>
-
 #include "core/base/parallel.h"
 
 namespace ranklane::replay {
@@ -24,7 +22,7 @@ public:
         for (std::uint32_t c = 0; c < count; ++c) {
             made_.ends.emplace_back(graph_.chains[c].tasks.size(), kPending);
             runnable_.push_back(c);
-            taskCount_ += graph_.chains[c].tasks.size();
+            progress_[c].windowEnds.assign(graph_.pace.windows.size(), kPending);
         }
         for (std::uint32_t c = 0; c < count;) {
             while (!runnable_.empty()) advanceAll();
@@ -51,6 +49,7 @@ private:
         std::uint32_t meeting = 0;
         std::uint32_t awaited = kNone;
         std::vector<Arrival> arrivals;  ///< Of which their meetings do not know yet.
+        std::vector<Nanos> windowEnds;  ///< The latest end of a task in each.
     };
     struct Gathered {
         Nanos last = -kOpenEnd;
@@ -61,47 +60,30 @@ private:
     /// Many chains go on side by side, each until it has to wait. Only then do they meet.
     void advanceAll() {
         const std::vector<std::uint32_t> chains = std::exchange(runnable_, {});
-        std::size_t before = 0;
-        for (const std::uint32_t c : chains) before += progress_[c].task;
-        forEach(chains.size(), lastRound_, [&](std::size_t i) { advance(chains[i]); });
-        lastRound_ = 0;
+        parallelForMany(chains.size(), [&](std::size_t i) { advance(chains[i]); });
         for (const std::uint32_t c : chains) {
-            lastRound_ += progress_[c].task;
             for (const Arrival& each : progress_[c].arrivals) arrive(c, each);
             progress_[c].arrivals.clear();
         }
-        lastRound_ -= before;
     }
 
-    /// On all cores, if it is about to go through enough `tasks`.
-    static void forEach(std::size_t count, std::size_t tasks,
-                        const std::function<void(std::size_t)>& work) {
-        constexpr std::size_t kFewestTasksForThreads = 10'000;
-        constexpr std::size_t kParts = 64;
-        SpareCores cores(tasks < kFewestTasksForThreads ? 0 : availableCores() - 1);
-        const std::size_t parts = std::min(count, kParts);
-        parallelFor(cores, parts, [&](std::size_t part) {
-            for (std::size_t i = count * part / parts; i < count * (part + 1) / parts; ++i) work(i);
-        });
+    void setEnd(TaskRef ref, Nanos end) {
+        made_.ends[ref.chain][ref.task] = end;
+        const std::int16_t step = graph_.chains[ref.chain].tasks[ref.task].step;
+        if (step < 0) return;
+        Nanos& last =
+            progress_[ref.chain].windowEnds[graph_.windowOfStep[static_cast<std::size_t>(step)]];
+        last = std::max(last, end);
     }
 
     void measureSteps() {
         std::vector<TimeRange> windows;
         for (const WindowPace& each : graph_.pace.windows)
             windows.push_back({each.range.start, each.range.start});
-        std::mutex guard;
-        forEach(graph_.chains.size(), taskCount_, [&](std::size_t c) {
-            std::vector<Nanos> ends(windows.size(), kPending);
-            for (std::size_t i = 0; i < made_.ends[c].size(); ++i) {
-                const std::int16_t step = graph_.chains[c].tasks[i].step;
-                if (step < 0) continue;
-                Nanos& end = ends[graph_.windowOfStep[static_cast<std::size_t>(step)]];
-                end = std::max(end, made_.ends[c][i]);
-            }
-            const std::scoped_lock lock(guard);
-            for (std::size_t w = 0; w < ends.size(); ++w)
-                windows[w].end = std::max(windows[w].end, ends[w]);
-        });
+        for (const Progress& each : progress_) {
+            for (std::size_t w = 0; w < windows.size(); ++w)
+                windows[w].end = std::max(windows[w].end, each.windowEnds[w]);
+        }
         Nanos all = 0;
         for (const TimeRange window : windows) all = saturatingSum(all, window.length());
         made_.step = all / static_cast<Nanos>(graph_.stepCount());
@@ -123,7 +105,7 @@ private:
         return std::min(start, kMaxTime);
     }
 
-    void advance(std::uint32_t c) {
+    [[gnu::flatten]] void advance(std::uint32_t c) {
         const Chain& chain = graph_.chains[c];
         std::vector<Nanos>& ends = made_.ends[c];
         for (Progress& own = progress_[c]; own.task < chain.tasks.size(); ++own.task) {
@@ -136,8 +118,8 @@ private:
             const Nanos start = goesOn ? ends[task.after[Task::Queue]] : startOf(chain, task, ends);
             const std::uint32_t id = task.meets ? chain.meetings[own.meeting++].second : kNone;
             if (id == kNone || leavesEarly(task, id))
-                ends[own.task] =
-                    start + change_.applyTo(graph_, {c, own.task}, static_cast<Nanos>(task.length));
+                setEnd({c, own.task}, start + change_.applyTo(graph_, {c, own.task},
+                                                              static_cast<Nanos>(task.length)));
             if (id != kNone) own.arrivals.push_back({own.task, id, start});
         }
     }
@@ -164,8 +146,8 @@ private:
     }
 
     void finishSeat(TaskRef seat, Nanos from) {
-        Nanos& end = made_.ends[seat.chain][seat.task];
-        if (end == kPending) end = from + change_.applyTo(graph_, seat, graph_.ownLength(seat));
+        if (made_.ends[seat.chain][seat.task] == kPending)
+            setEnd(seat, from + change_.applyTo(graph_, seat, graph_.ownLength(seat)));
         if (progress_[seat.chain].awaited != seat.task) return;
         progress_[seat.chain].awaited = kNone;
         runnable_.push_back(seat.chain);
@@ -176,8 +158,6 @@ private:
     std::vector<Progress> progress_;
     std::vector<Gathered> gathered_;
     std::vector<std::uint32_t> runnable_;
-    std::size_t taskCount_ = 0;
-    std::size_t lastRound_ = 0;  ///< The tasks that `advanceAll` last went through.
     Replayed made_;
 };
 

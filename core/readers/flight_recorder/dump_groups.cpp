@@ -104,9 +104,11 @@ void readGroups(const Value& dump, std::optional<int> rank, std::vector<Entry>& 
     Trace& trace = builder.trace();
     GroupsById ids;
     std::map<std::string_view, std::uint32_t> byName;
+    auto known = byName.end();
     for (Entry& entry : entries) {
         const std::string_view name = entry.groupName->string();
-        const auto known = byName.try_emplace(name.substr(0, 256), kNone).first;
+        if (known == byName.end() || known->first != name)
+            known = byName.try_emplace(name.substr(0, 256), kNone).first;
         if (known->second == kNone || name.empty())
             known->second = builder.processGroup(entry.groupName->type != Value::Type::None
                                                      ? entry.groupName->text()
