@@ -69,6 +69,8 @@ LogOptions logOptionsOf(const Options& options);
 
 /// With a budget, and with progress on standard error if that is a terminal.
 LoadOptions loadOptionsOf(const Options& options);
+/// From now on, the process keeps to its budget or ends with a message.
+void guardMemory(const Options& options, LoadOptions& loading);
 /// Shows on standard error, if that is a terminal, how far `activity` has come.
 Watch watchOnTerminal(std::string activity);
 /// On standard error, safe for a terminal.

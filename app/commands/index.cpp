@@ -15,9 +15,11 @@ int index(const Options& options) {
         throw UsageError(fmt::format("--shard {}: give I/N, where I counts from 0, such as 3/64",
                                      options.shard));
     const std::vector<std::filesystem::path> paths(options.paths.begin(), options.paths.end());
-    const LoadOptions loading = loadOptionsOf(options);
+    LoadOptions loading = loadOptionsOf(options);
     const bool isFar = std::ranges::any_of(
         paths, [](const auto& path) { return RemotePath::of(path).has_value(); });
+    loading.keepTraces = isFar;
+    guardMemory(options, loading);
     const IndexReport result =
         isFar ? indexJob(Follower().read(paths, {}, {}, loading).job, options.output, *shard)
               : indexFiles(paths, options.output, *shard, loading);

@@ -26,6 +26,8 @@ public:
           follower_(remote::sshTo, memoryOf(options).value_or(0)),
           clock_(stallOf(options)) {
         follower_.expectHalfLines();
+        // The guard wakes a hundred times a second, which a job's host is spared unless asked.
+        if (!options.memory.empty()) guardMemory(options, loading_);
     }
 
     int run() {

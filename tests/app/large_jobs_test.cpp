@@ -5,16 +5,20 @@ namespace ranklane::testing {
 
 TEST_CASE_METHOD(CommandLine, "A job that outgrows its budget is refused with what it needs") {
     // A launcher's lines are events, which cannot leave memory.
+    const QString command = GENERATE(as<QString>(), "diagnose", "watch", "index -o indexed");
+    CAPTURE(command.toStdString());
+    std::string log;
     for (int host = 0; host < 100; ++host) {
-        std::string log;
         for (int pid = 1; pid <= 2000; ++pid)
             log += fmt::format(
                 "W1103 03:21:09.000000 {} torch/distributed/elastic/multiprocessing/api.py:900] "
                 "Sending process {} closing signal SIGTERM\n",
                 host, pid);
-        folder.write(fmt::format("large/{}.log", host), log);
+        // `index` holds only the files that it is at.
+        if (host == 99 || !command.startsWith("index"))
+            folder.write(fmt::format("large/{}.log", host), std::exchange(log, {}));
     }
-    const Ran refused = run("diagnose large --memory 16M");
+    const Ran refused = run(command + " large --memory 16M");
     CHECK(refused.status == 2);
     CHECK(refused.out.empty());
     CHECK_THAT(refused.errors, ContainsSubstring("do not fit in the memory budget"));
