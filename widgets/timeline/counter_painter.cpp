@@ -25,13 +25,16 @@ struct ColumnPeaks {
             GroupRef{piece.trace, trace.processes[trace.counters[piece.index].process].group});
         const TimeScale scale(frame.scene.range.shifted(-shift), frame.study().extent.start - shift,
                               frame.plotWidth());
-        const auto columnAfter = [&](Nanos time) {
-            return static_cast<std::size_t>(
-                std::clamp<double>(scale.columnOf(time), -1, frame.plotWidth()) + 1);
+        // A sample's time is asked for four times in a row.
+        auto columnAfter = [&, last = -kOpenEnd, column = std::size_t{0}](Nanos time) mutable {
+            if (std::exchange(last, time) != time)
+                column = static_cast<std::size_t>(
+                    std::clamp<double>(scale.columnOf(time), -1, frame.plotWidth()) + 1);
+            return column;
         };
         const auto raise = [&](TimeRange range, double value) {
-            for (std::size_t x = std::max<std::size_t>(1, columnAfter(range.start));
-                 x <= columnAfter(range.end); ++x)
+            const std::size_t first = std::max<std::size_t>(1, columnAfter(range.start));
+            for (std::size_t x = first, last = columnAfter(range.end); x <= last; ++x)
                 peaks[x - 1] = std::max(peaks[x - 1], value);
         };
         std::optional<SampleRun> before;
