@@ -12,8 +12,8 @@ void sortUnique(std::vector<T>& items) {
 }
 
 /// A stable sort for items that are mostly in order already, which then stay where they are.
-template <class T, class Key>
-void sortIfNeeded(std::vector<T>& items, Key key) {
+template <class List, class Key>
+void sortIfNeeded(List& items, Key key) {
     if (!std::ranges::is_sorted(items, {}, key)) std::ranges::stable_sort(items, {}, key);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/base/heap.h"
+#include "core/base/sort_unique.h"
 #include "core/model/activity.h"
 #include "core/text/strings.h"
 
@@ -243,13 +244,10 @@ void TraceBuilder::arrangeGroups(DetailReader& detail) {
 std::shared_ptr<Trace> TraceBuilder::finish(SpareCores& cores) {
     settleView();
     applyTimeBase();
-    if (!std::ranges::is_sorted(trace_.calls, {}, &CollectiveCall::start))
-        std::ranges::stable_sort(trace_.calls, {}, &CollectiveCall::start);
+    sortIfNeeded(trace_.calls, &CollectiveCall::start);
     trace_.calls.shrink_to_fit();
     // Sorting would take as much memory again, and a long log's steps are in order already.
-    const auto startOf = [](const Step& step) { return step.range.start; };
-    if (!std::ranges::is_sorted(trace_.steps, {}, startOf))
-        std::ranges::stable_sort(trace_.steps, {}, startOf);
+    sortIfNeeded(trace_.steps, [](const Step& step) { return step.range.start; });
     trace_.lanes.shrink_to_fit();
 
     const auto detail = std::make_shared<Detail>();

@@ -1,5 +1,7 @@
 #include "core/analysis/detail/flow_binding.h"
 
+#include "core/base/sort_unique.h"
+
 namespace ranklane {
 
 std::optional<PlacedSlice> sliceOfPoint(DetailReader& detail, const FlowPoint& point) {
@@ -34,7 +36,7 @@ void forEachArrow(std::vector<FlowPoint>& points, const OnArrow& arrow) {
     const auto order = [&](const FlowPoint& point) {
         return std::pair(oneStart && starts(point) ? -kOpenEnd : point.time, !starts(point));
     };
-    if (!std::ranges::is_sorted(points, {}, order)) std::ranges::stable_sort(points, {}, order);
+    sortIfNeeded(points, order);
     const FlowPoint* source = nullptr;
     for (const FlowPoint& point : points) {
         if (source != nullptr && !starts(point)) arrow(*source, point);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/errors.h"
+#include "core/base/sort_unique.h"
 #include "core/readers/log/log_names.h"
 #include "core/readers/log/settle/event_lanes.h"
 #include "core/readers/log/settle/identification.h"
@@ -89,8 +90,7 @@ private:
             if (line.time()) line.rawTime = settled(line.rawTime);
         }
         // Blocks of lines are mentioned when they end.
-        if (!std::ranges::is_sorted(section_.events, {}, &PendingEvent::place))
-            std::ranges::stable_sort(section_.events, {}, &PendingEvent::place);
+        sortIfNeeded(section_.events, &PendingEvent::place);
         for (PendingEvent& pending : section_.events) {
             if (auto& time = pending.event.stated) time = settled(*time);
         }
